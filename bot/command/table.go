@@ -1,0 +1,91 @@
+package command
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// Table holds commands that act on a T. Two rows may share a name if they share no place.
+type Table[T any] struct {
+	rows   []Spec[T]
+	byName map[string][]Spec[T]
+}
+
+// NewTable panics on a row that is undocumented or that hides another, so the
+// mistake cannot outlive start-up.
+func NewTable[T any](rows ...Spec[T]) *Table[T] {
+	t := &Table[T]{rows: rows, byName: map[string][]Spec[T]{}}
+	for _, row := range rows {
+		if row.Summary == "" || row.Example == "" || row.Where == 0 || row.Run == nil {
+			panic(fmt.Sprintf("command %q lacks a summary, example, place or function", row.Name))
+		}
+		for _, name := range append([]string{row.Name}, row.Aliases...) {
+			if t.Knows(name, row.Where) {
+				panic(fmt.Sprintf("two commands are called %q in one place", name))
+			}
+			t.byName[name] = append(t.byName[name], row)
+		}
+	}
+	return t
+}
+
+// Infos describes every row.
+func (t *Table[T]) Infos() []Info {
+	infos := make([]Info, len(t.rows))
+	for i, row := range t.rows {
+		infos[i] = row.info()
+	}
+	return infos
+}
+
+// Knows tells whether name means something in place.
+func (t *Table[T]) Knows(name string, place Place) bool {
+	_, ok := t.find(name, place)
+	return ok
+}
+
+func (t *Table[T]) find(name string, place Place) (Spec[T], bool) {
+	for _, row := range t.byName[name] {
+		if row.Where&place != 0 {
+			return row, true
+		}
+	}
+	return Spec[T]{}, false
+}
+
+// ErrUnknown means that the table has no such command for the caller's place.
+var ErrUnknown = errors.New("unknown command")
+
+// ErrUnverified means that the caller's name has the rights, but is not proved yet.
+var ErrUnverified = errors.New("caller is not verified")
+
+// Dispatch checks rights and arguments and runs the command. Refusals go to
+// reply; any other error is left to the caller of Dispatch.
+func (t *Table[T]) Dispatch(target T, caller Caller, line Line, reply func(string)) error {
+	row, ok := t.find(line.Command, caller.Place)
+	switch {
+	case !ok:
+		return ErrUnknown
+	case caller.Role < row.Role:
+		reply(fmt.Sprintf("Only %s may use !%s.", holders[row.Role], row.Name))
+		return nil
+	case caller.Rights() < row.Role:
+		return ErrUnverified
+	}
+	values, complaint := bind(row.Args, line.Rest)
+	if complaint != "" {
+		reply(complaint + " Usage: " + row.info().Usage())
+		return nil
+	}
+	err := row.Run(target, &Call{Caller: caller, Line: line, values: values, reply: reply})
+	if refusal, ok := errors.AsType[Refusal](err); ok {
+		reply(string(refusal))
+		return nil
+	}
+	return err
+}
+
+var holders = map[Role]string{Owner: "the owner and admins", Admin: "admins", Root: "root admins"}
+
+func (p Place) String() string { return strings.Join(p.Names(), ", ") }

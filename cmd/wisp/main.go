@@ -1,0 +1,75 @@
+// Command wisp hosts Warcraft III games and keeps their results.
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"wisp/bot/config"
+)
+
+// cli lists the subcommands. A Run method may take a context.Context, which
+// ends on SIGINT or SIGTERM, and a *console.
+type cli struct {
+	// One line for each subcommand.
+}
+
+// configFlag is embedded by every subcommand that reads the config.
+type configFlag struct {
+	Config string `short:"c" placeholder:"FILE" help:"Config file (default: wisp.toml)."`
+}
+
+func (f configFlag) load() (*config.Config, error) {
+	if f.Config == "" {
+		return config.Load(config.DefaultFile)
+	}
+	return config.Load(f.Config)
+}
+
+// Exit statuses.
+const (
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	os.Exit(execute(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// execute runs one command line and gives its exit status.
+func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	helped := false
+	parser := kong.Must(&cli{},
+		kong.Name("wisp"),
+		kong.Description("A host bot for Warcraft III."),
+		kong.Writers(stdout, stderr),
+		kong.Exit(func(int) { helped = true }),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Bind(&console{stdout: stdout, stderr: stderr}),
+	)
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	parsed, err := parser.Parse(args)
+	if helped {
+		return 0
+	}
+	if err != nil {
+		fmt.Fprintf(stderr, "wisp: %s; see wisp --help\n", printable(err.Error()))
+		return exitUsage
+	}
+	if err := parsed.Run(); err != nil {
+		fmt.Fprintf(stderr, "wisp: %s\n", printable(oneLine(err)))
+		return exitFailure
+	}
+	return 0
+}

@@ -1,0 +1,106 @@
+package command
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Guide explains the commands of several tables as one set.
+type Guide []Info
+
+func (i Info) names() []string { return append([]string{i.Name}, i.Aliases...) }
+
+func (i Info) usableBy(caller Caller) bool {
+	return i.Where&caller.Place != 0 && caller.Role >= i.Role
+}
+
+// Overview lists what the caller may use where they are.
+func (g Guide) Overview(caller Caller) string {
+	var names []string
+	for _, info := range g {
+		if info.usableBy(caller) {
+			names = append(names, "!"+info.Name)
+		}
+	}
+	return "Commands: " + strings.Join(names, " ") + ". More: !help <command>"
+}
+
+// Describe explains one command, in its meaning for the caller's place if it has one there.
+func (g Guide) Describe(name string, caller Caller) string {
+	rows := g.called(name)
+	if len(rows) == 0 {
+		return g.suggest(name, caller)
+	}
+	here := slices.IndexFunc(rows, func(i Info) bool { return i.Where&caller.Place != 0 })
+	info := rows[max(here, 0)]
+	text := info.Usage() + ": " + info.Summary
+	if here < 0 {
+		text += " Works " + info.Where.phrase() + "."
+	}
+	if caller.Role < info.Role {
+		text += " For " + holders[info.Role] + "."
+	}
+	return text
+}
+
+// Miss answers a line that no table knows in the caller's place. It gives ""
+// for an unknown word that may be meant for another bot, or be no command at all.
+func (g Guide) Miss(line Line, caller Caller) string {
+	var where Place
+	for _, info := range g.called(line.Command) {
+		where |= info.Where
+	}
+	switch {
+	case where != 0:
+		return fmt.Sprintf("!%s works only %s.", line.Command, where.phrase())
+	case caller.Place == Channel || line.Trigger == '.':
+		return ""
+	}
+	return g.suggest(line.Command, caller)
+}
+
+func (g Guide) called(name string) []Info {
+	return slices.DeleteFunc(slices.Clone(g), func(i Info) bool { return !slices.Contains(i.names(), name) })
+}
+
+func (g Guide) suggest(name string, caller Caller) string {
+	if near := g.nearest(name, caller); near != "" {
+		return "No such command. Did you mean !" + near + "?"
+	}
+	return "No such command. Try !help."
+}
+
+// nearest gives the command that name is most likely a slip for, or "". Of
+// equals it prefers one that the caller can use.
+func (g Guide) nearest(name string, caller Caller) string {
+	const maxSlips = 2 // two swapped letters count as two
+	best, bestCost := "", 2*(maxSlips+1)
+	for _, info := range g {
+		for _, candidate := range info.names() {
+			slips := levenshtein.ComputeDistance(name, candidate)
+			cost := 2 * slips
+			if !info.usableBy(caller) {
+				cost++
+			}
+			if cost < bestCost && slips < min(len(name), len(candidate)) {
+				best, bestCost = info.Name, cost
+			}
+		}
+	}
+	return best
+}
+
+var placePhrases = map[string]string{
+	"channel": "in the channel", "whisper": "by whisper", "lobby": "in a lobby", "game": "in a running game",
+}
+
+func (p Place) phrase() string {
+	phrases := p.Names()
+	for i, name := range phrases {
+		phrases[i] = placePhrases[name]
+	}
+	return strings.Join(phrases, " or ")
+}

@@ -1,0 +1,128 @@
+package catalog
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+	"github.com/agnivade/levenshtein"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const maxConfigSize = 64 << 10
+
+// Config is the optional TOML file beside a map: x.toml for x.w3x.
+type Config struct {
+	HCL        string `toml:"hcl,omitempty"`
+	URL        string `toml:"url,omitempty"`
+	Path       string `toml:"path,omitempty"`
+	LoadInGame bool   `toml:"load_in_game,omitempty"`
+	Stats      string `toml:"stats,omitempty"`
+
+	Speed         string `toml:"speed,omitempty"`
+	Visibility    string `toml:"visibility,omitempty"`
+	Observers     string `toml:"observers,omitempty"`
+	TeamsTogether *bool  `toml:"teams_together"`
+	LockTeams     *bool  `toml:"lock_teams"`
+	SharedControl *bool  `toml:"shared_control"`
+	RandomHero    *bool  `toml:"random_hero"`
+	RandomRaces   *bool  `toml:"random_races"`
+
+	MaxSlots int          `toml:"max_slots,omitzero"`
+	Slots    []SlotConfig `toml:"slots,omitempty"`
+	Expect   Expected     `toml:"expect,omitempty"`
+}
+
+// SlotConfig changes one of the map's slots. Slots, teams and colours count from 1, as in chat commands.
+type SlotConfig struct {
+	Slot     int    `toml:"slot"`
+	Status   string `toml:"status,omitempty"`
+	Team     *int   `toml:"team"`
+	Color    *int   `toml:"color"`
+	Race     string `toml:"race,omitempty"`
+	Skill    string `toml:"skill,omitempty"`
+	Handicap int    `toml:"handicap,omitzero"`
+}
+
+// Expected pins values, written as `wisp map inspect` prints them. They are
+// compared with what the file gives and never replace it.
+type Expected struct {
+	Size  uint32 `toml:"size,omitzero"`
+	CRC32 string `toml:"crc32,omitempty"`
+	Xoro  string `toml:"xoro,omitempty"`
+	SHA1  string `toml:"sha1,omitempty"`
+}
+
+// readConfig gives the zero Config if path is empty or names no file.
+func readConfig(path string) (Config, error) {
+	var config Config
+	stat, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return config, nil
+	} else if err != nil {
+		return config, err
+	}
+	if !stat.Mode().IsRegular() || stat.Size() > maxConfigSize {
+		return config, fmt.Errorf("not a text file of at most %d KiB", maxConfigSize>>10)
+	}
+	raw, err := os.ReadFile(path)
+	if err != nil {
+		return config, err
+	}
+	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(raw))
+	if err != nil {
+		return config, err
+	}
+	meta, err := toml.Decode(text, &config)
+	if err != nil {
+		return config, err
+	}
+	if unknown := meta.Undecoded(); len(unknown) > 0 {
+		return config, unknownKey(text, unknown[0])
+	}
+	return config, nil
+}
+
+func unknownKey(text string, key toml.Key) error {
+	name, table := key[len(key)-1], reflect.TypeFor[Config]()
+	if len(key) > 1 && strings.EqualFold(key[0], "slots") {
+		table = reflect.TypeFor[SlotConfig]()
+	} else if len(key) > 1 {
+		table = reflect.TypeFor[Expected]()
+	}
+	var valid []string
+	for field := range table.Fields() {
+		tag, _, _ := strings.Cut(field.Tag.Get("toml"), ",")
+		valid = append(valid, tag)
+	}
+	nearest := slices.MinFunc(valid, func(a, b string) int {
+		return levenshtein.ComputeDistance(a, name) - levenshtein.ComputeDistance(b, name)
+	})
+	err := fmt.Errorf("unknown key %q; did you mean %q?", key.String(), nearest)
+	use := regexp.MustCompile(`(?m)^(?:[^#\n]*[ \t\[{,."'])?` + regexp.QuoteMeta(name) + `["']?[ \t]*[=\].]`)
+	if at := use.FindStringIndex(text); at != nil {
+		return fmt.Errorf("line %d: %w", 1+strings.Count(text[:at[0]], "\n"), err)
+	}
+	return err
+}
+
+// choose sets target to the choice that value names. An empty value leaves it.
+func choose[T any](target *T, key, value string, choices map[string]T) error {
+	if value = strings.TrimSpace(value); value == "" {
+		return nil
+	}
+	choice, ok := choices[strings.ToLower(value)]
+	if !ok {
+		return fmt.Errorf("%s = %q is not one of: %s", key, value, strings.Join(slices.Sorted(maps.Keys(choices)), ", "))
+	}
+	*target = choice
+	return nil
+}

@@ -1,0 +1,173 @@
+package catalog
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+)
+
+// Limits of a query. A chat line is shorter, and so is any real name.
+const (
+	maxQuerySize  = 512
+	maxQueryWords = 12
+)
+
+// file is a map and its settings file, which need not exist, as paths below the folder.
+type file struct{ name, config string }
+
+type entry struct {
+	file
+	words  []string // of the file's name, then of its folders
+	ids    []int32  // of the words, in the vocabulary
+	joined string   // the words of the file's name, with nothing between
+}
+
+// index is the folder at one moment. It never changes.
+type index struct {
+	files      []file
+	entries    []*entry // in the order of results
+	vocabulary []string
+	byName     map[string]*entry
+	byPath     map[string][]string // folded, with and without extension
+	byBase     map[string][]string // the same without folders
+	aliases    map[string]string
+}
+
+func newIndex(files []file, aliases map[string]string) *index {
+	x := &index{
+		files: files, byName: make(map[string]*entry, len(files)), aliases: map[string]string{},
+		byPath: make(map[string][]string, 2*len(files)), byBase: make(map[string][]string, 2*len(files)),
+	}
+	ids := map[string]int32{}
+	for _, f := range files {
+		dir, base := path.Split(fold(stem(f.name)))
+		e := &entry{file: f, words: words(base)}
+		e.joined, e.words = strings.Join(e.words, ""), append(e.words, words(dir)...)
+		for _, word := range e.words {
+			if _, ok := ids[word]; !ok {
+				ids[word], x.vocabulary = int32(len(ids)), append(x.vocabulary, word)
+			}
+			e.ids = append(e.ids, ids[word])
+		}
+		x.entries, x.byName[f.name] = append(x.entries, e), e
+	}
+	slices.SortFunc(x.entries, func(a, b *entry) int {
+		return cmp.Or(slices.CompareFunc(a.words, b.words, compareWords), strings.Compare(a.name, b.name))
+	})
+	for _, e := range x.entries {
+		folded := fold(e.name)
+		for _, key := range []string{folded, stem(folded)} {
+			x.byPath[key] = append(x.byPath[key], e.name)
+			x.byBase[path.Base(key)] = append(x.byBase[path.Base(key)], e.name)
+		}
+	}
+	for alias, target := range aliases {
+		x.aliases[fold(strings.TrimSpace(alias))] = target
+	}
+	return x
+}
+
+// search gives the matches of the strictest kind that has any.
+func (x *index) search(query string) []string {
+	if x.byName[query] != nil {
+		return []string{query}
+	}
+	if len(query) > maxQuerySize {
+		return nil
+	}
+	query = fold(strings.TrimSpace(query))
+	if target, ok := x.aliases[query]; ok {
+		query = fold(strings.TrimSpace(target))
+	}
+	for _, exact := range [][]string{x.byPath[query], x.byBase[query]} {
+		if len(exact) > 0 {
+			return slices.Clone(exact)
+		}
+	}
+	typed := words(stem(query))
+	if len(typed) > maxQueryWords || len(typed) == 0 && query != "" {
+		return nil
+	}
+	joined := strings.Join(typed, "")
+	if found := x.filter(func(e *entry) bool { return e.joined == joined && sameNumbers(e.words, typed) }); len(found) > 0 && query != "" {
+		return found
+	}
+	if found := x.match(typed, false); len(found) > 0 {
+		return found
+	}
+	return x.match(typed, true)
+}
+
+// sameNumbers keeps "td 1 2" from being taken for "td 12".
+func sameNumbers(name, typed []string) bool {
+	return !slices.ContainsFunc(typed, func(w string) bool { return isNumber(w) && !slices.Contains(name, w) })
+}
+
+func (x *index) filter(keep func(*entry) bool) (names []string) {
+	for _, e := range x.entries {
+		if keep(e) {
+			names = append(names, e.name)
+		}
+	}
+	return names
+}
+
+// match gives the maps in whose names every typed word has a fit.
+func (x *index) match(typed []string, typos bool) []string {
+	// ranks holds each map's worst fit so far, for letters and for numbers.
+	type rank struct {
+		*entry
+		letters, numbers fit
+	}
+	ranks := make([]rank, len(x.entries))
+	for i, e := range x.entries {
+		ranks[i].entry = e
+	}
+	for _, word := range typed {
+		fitOf, kept := x.fitter(word, typos), ranks[:0]
+		for _, r := range ranks {
+			if f := fitOf(r.entry); f == fitNone {
+				continue
+			} else if isNumber(word) {
+				r.numbers = max(r.numbers, f)
+			} else {
+				r.letters = max(r.letters, f)
+			}
+			kept = append(kept, r)
+		}
+		ranks = kept
+	}
+	// Whoever has 6.5 means that, not 6.59; but "war" does not rule out "wars".
+	if slices.ContainsFunc(ranks, func(r rank) bool { return r.numbers == fitWhole }) {
+		ranks = slices.DeleteFunc(ranks, func(r rank) bool { return r.numbers != fitWhole })
+	}
+	var names []string
+	for f := range fitNone {
+		for _, r := range ranks {
+			if r.letters == f {
+				names = append(names, r.name)
+			}
+		}
+	}
+	return names
+}
+
+// fitter judges each word of the vocabulary once, however many names hold it.
+func (x *index) fitter(typed string, typos bool) func(*entry) fit {
+	const unjudged = fitNone + 1
+	fits := slices.Repeat([]fit{unjudged}, len(x.vocabulary))
+	return func(e *entry) fit {
+		best := fitNone
+		for _, id := range e.ids {
+			if fits[id] == unjudged {
+				fits[id] = fitWord(typed, x.vocabulary[id], typos)
+			}
+			best = min(best, fits[id])
+		}
+		if best > fitPart && !isNumber(typed) && strings.Contains(e.joined, typed) {
+			return fitPart // "echoisles"
+		}
+		return best
+	}
+}

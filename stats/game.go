@@ -19,8 +19,23 @@ type Game struct {
 	Duration  time.Duration // game time
 	Players   []Player      // in slot order
 	Chat      []ChatLine
+	Seed      uint32 // of the slot table; by it a replay of this game is recognised
+	DotA      *DotA  // nil unless the map sent DotA records
+	W3MMD     *W3MMD // nil unless the map sent W3MMD messages
+	Events    []Event
 	// Disputes says why the result cannot be trusted as it stands.
 	Disputes []string
+}
+
+// Disputed tells whether anything speaks against the result.
+func (g *Game) Disputed() bool { return len(g.Disputes) > 0 }
+
+// StayRate is the share of the game, from 0 to 1, for which p was present.
+func (g *Game) StayRate(p Player) float64 {
+	if p.Left == "" || p.LeftAt >= g.Duration {
+		return 1
+	}
+	return float64(p.LeftAt) / float64(g.Duration)
 }
 
 // Player is one person's part in a game.
@@ -36,6 +51,10 @@ type Player struct {
 	LeftAt   time.Duration // game time
 	Left     LeaveReason
 }
+
+// Credited tells whether the game counts for the player's identity. Anybody
+// can claim a realm account's name, whereas a LAN name stands for nothing more.
+func (p Player) Credited() bool { return !p.Observer && (p.Verified || p.Realm == LAN) }
 
 // LeaveReason says why a player's part ended.
 type LeaveReason string

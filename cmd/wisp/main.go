@@ -18,6 +18,7 @@ import (
 // ends on SIGINT or SIGTERM, and a *console.
 type cli struct {
 	// One line for each subcommand.
+	Map mapCmd `cmd:"" help:"Look at map files."`
 }
 
 // configFlag is embedded by every subcommand that reads the config.

@@ -1,0 +1,37 @@
+package bnet
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"wisp/bnet/auth"
+	"wisp/bnet/bncs"
+)
+
+// SameName compares the names of accounts or games as a realm does: ASCII
+// letters in any case, all other bytes exactly.
+func SameName(a, b string) bool { return len(a) == len(b) && auth.Lower(a) == auth.Lower(b) }
+
+// IsAccountName tells whether some realm might have an account of this name,
+// and a command would take it for one. Most realms allow fewer.
+func IsAccountName(name string) bool {
+	const otherAddressing = `#*` // by account number, and from a Diablo II realm
+	return name != "" && len(name) <= bncs.MaxAccountName && !strings.Contains(otherAddressing, name[:1]) &&
+		!strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' })
+}
+
+// JoinChannel enters a channel, creating it if need be. It takes the account out of any game.
+func (s *Session) JoinChannel(ctx context.Context, name string) error {
+	return s.send(ctx, bncs.JoinChannel{Flags: bncs.JoinCreate, Name: name})
+}
+
+// Chat sends one line as it is, talk or slash command, and returns the info
+// and error events that answered it. The caller minds the flood quota.
+func (s *Session) Chat(ctx context.Context, line string) ([]bncs.ChatEvent, error) {
+	if len(line) > bncs.MaxChat {
+		return nil, fmt.Errorf("a chat line of %d bytes is over the realm's limit of %d", len(line), bncs.MaxChat)
+	}
+	answer, err := s.exchange(ctx, bncs.ChatCommand{Text: line})
+	return only[bncs.ChatEvent](answer), err
+}

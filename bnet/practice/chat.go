@@ -99,11 +99,15 @@ func (c *client) chat(text string) {
 }
 
 func (c *client) talk(text string) {
-	if c.muted() {
+	switch {
+	case c.channel.silent():
+	case c.muted():
 		c.fail("You can't talk on the channel. Your account has been muted")
-		return
+	case len(c.channel.members) == 1:
+		c.inform("No one hears you.")
+	default:
+		c.channel.tellOthers(c, bncs.EventTalk, text)
 	}
-	c.channel.tellOthers(c, bncs.EventTalk, text)
 }
 
 func (c *client) whisper(name, text string) {

@@ -19,6 +19,8 @@ const (
 	placePublicGame  = 3
 	placePrivateGame = 5
 
+	clanPrivateGame = 4 // a clan list numbers the other places as above
+
 	rankGrunt     = 2
 	rankChieftain = 4
 )
@@ -178,7 +180,8 @@ func (s *Server) clanMembers(names []string) []bncs.ClanMember {
 	for i, name := range names {
 		members[i] = bncs.ClanMember{Name: name, Rank: rankGrunt}
 		if a := s.account(name); a != nil {
-			members[i].Status, members[i].PlaceName = a.place()
+			place, placeName := a.place()
+			members[i].Status, members[i].PlaceName = min(place, clanPrivateGame), placeName
 		}
 	}
 	members[0].Rank = rankChieftain

@@ -18,7 +18,8 @@ import (
 // ends on SIGINT or SIGTERM, and a *console.
 type cli struct {
 	// One line for each subcommand.
-	Map mapCmd `cmd:"" help:"Look at map files."`
+	Map   mapCmd   `cmd:"" help:"Look at map files."`
+	Realm realmCmd `cmd:"" help:"Run the practice realm, a small stand-in for PvPGN."`
 }
 
 // configFlag is embedded by every subcommand that reads the config.

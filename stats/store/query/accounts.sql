@@ -1,0 +1,37 @@
+-- name: CreditAccount :one
+INSERT INTO accounts (realm, name, games, first_at, last_at, loads, load_ms, stayed)
+VALUES (?, ?, 1, ?, ?, ?, ?, ?)
+ON CONFLICT (realm, name) DO UPDATE SET
+    name = CASE WHEN excluded.last_at >= last_at THEN excluded.name ELSE name END,
+    games = games + 1,
+    first_at = min(first_at, excluded.first_at),
+    last_at = max(last_at, excluded.last_at),
+    loads = loads + excluded.loads,
+    load_ms = load_ms + excluded.load_ms,
+    stayed = stayed + excluded.stayed
+RETURNING id;
+
+-- name: Account :one
+SELECT * FROM accounts WHERE realm = ? AND name = ?;
+
+-- name: CreditDota :exec
+INSERT INTO dota_totals (account_id, games, wins, losses, kills, deaths, assists,
+    creep_kills, creep_denies, neutral_kills, tower_kills, rax_kills, courier_kills)
+VALUES (?, 1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+ON CONFLICT (account_id) DO UPDATE SET
+    games = games + 1,
+    wins = wins + excluded.wins,
+    losses = losses + excluded.losses,
+    kills = kills + excluded.kills,
+    deaths = deaths + excluded.deaths,
+    assists = assists + excluded.assists,
+    creep_kills = creep_kills + excluded.creep_kills,
+    creep_denies = creep_denies + excluded.creep_denies,
+    neutral_kills = neutral_kills + excluded.neutral_kills,
+    tower_kills = tower_kills + excluded.tower_kills,
+    rax_kills = rax_kills + excluded.rax_kills,
+    courier_kills = courier_kills + excluded.courier_kills;
+
+-- name: DotaTotals :one
+SELECT accounts.realm, accounts.name, dota_totals.* FROM accounts JOIN dota_totals ON dota_totals.account_id = accounts.id
+WHERE accounts.realm = ? AND accounts.name = ?;

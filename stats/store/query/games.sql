@@ -1,0 +1,51 @@
+-- name: GameIDByKey :one
+SELECT id FROM games WHERE host_key = ?;
+
+-- name: NamesBySeed :many
+SELECT games.id, players.name FROM games JOIN players ON players.game_id = games.id
+WHERE games.seed = ? ORDER BY games.id;
+
+-- name: AddGame :one
+INSERT INTO games (host_key, name, map, map_path, version, owner_realm, owner_name, private, seed, started_at, duration_ms, has_w3mmd)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id;
+
+-- name: Game :one
+SELECT * FROM games WHERE id = ?;
+
+-- name: GamesBefore :many
+SELECT games.id, games.name, games.map, games.started_at, games.duration_ms,
+    CAST((SELECT count(*) FROM players WHERE players.game_id = games.id AND NOT players.observer) AS INTEGER) AS players,
+    CAST(coalesce((SELECT winner FROM dota_games WHERE dota_games.game_id = games.id), '') AS TEXT) AS winner,
+    CAST(EXISTS (SELECT 1 FROM disputes WHERE disputes.game_id = games.id) AS BOOLEAN) AS disputed
+FROM games
+WHERE games.started_at <= sqlc.arg(started_at) AND (games.started_at < sqlc.arg(started_at) OR games.id < sqlc.arg(id))
+ORDER BY games.started_at DESC, games.id DESC LIMIT sqlc.arg(size);
+
+-- name: AddPlayer :exec
+INSERT INTO players (game_id, position, account_id, realm, name, pid, color, team, observer, verified, address, load_ms, left_ms,
+    reason)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: Players :many
+SELECT * FROM players WHERE game_id = ? ORDER BY position;
+
+-- name: AddDispute :exec
+INSERT INTO disputes (game_id, position, reason)
+VALUES (?, ?, ?);
+
+-- name: Disputes :many
+SELECT reason FROM disputes WHERE game_id = ? ORDER BY position;
+
+-- name: AddEvent :exec
+INSERT INTO events (game_id, position, at_ms, kind, actor, target, detail, sender)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: Events :many
+SELECT * FROM events WHERE game_id = ? ORDER BY position;
+
+-- name: AddChatLine :exec
+INSERT INTO chat_lines (game_id, position, at_ms, name, scope, line)
+VALUES (?, ?, ?, ?, ?, ?);
+
+-- name: ChatLines :many
+SELECT * FROM chat_lines WHERE game_id = ? ORDER BY position;

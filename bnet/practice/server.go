@@ -51,7 +51,7 @@ type Options struct {
 	Accounts map[string]string
 	// Clans holds the members' names of each clan, the chieftain first.
 	Clans [][]string
-	// Log, if set, is told of accounts, logons and games.
+	// Log, if set, is told of accounts, logons and games. The realm waits for it.
 	Log *slog.Logger
 }
 
@@ -61,7 +61,7 @@ type Server struct {
 	log     *slog.Logger
 	running sync.WaitGroup
 
-	// mu guards what follows and all that it points to. No I/O happens under it.
+	// mu guards what follows and all that it points to. No socket is waited for under it.
 	mu       sync.Mutex
 	closed   bool
 	clients  []*client

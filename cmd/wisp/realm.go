@@ -20,13 +20,15 @@ type realmCmd struct {
 func (c *realmCmd) Run(ctx context.Context, out *console) error {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp4", c.Listen)
 	if err != nil {
-		return fmt.Errorf("%w; give a free IPv4 address and port with --listen, such as 127.0.0.1:6200", err)
+		return fmt.Errorf("%w; give a free IPv4 address and port with --listen, such as 127.0.0.1:7112", err)
 	}
+	log, flush := newLogger(out.stderr, slog.LevelInfo)
+	defer flush()
 	server := practice.New(practice.Options{
 		NoQuota:     c.NoQuota,
 		NoWatch:     c.NoWatch,
 		MuteAllowed: c.MuteAllow,
-		Log:         slog.New(slog.NewTextHandler(out.stderr, nil)),
+		Log:         log,
 	})
 	for _, name := range c.Mute {
 		server.Mute(name)

@@ -1,4 +1,5 @@
-// Package lan shows lobbies in the game's Local Area Network list.
+// Package lan shows lobbies in the game's Local Area Network list: by UDP
+// adverts, and from 1.30 on by mDNS as well.
 package lan
 
 import (
@@ -7,8 +8,10 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
+	"math/rand/v2"
 	"net"
 	"net/netip"
+	"reflect"
 	"slices"
 	"sync"
 	"time"
@@ -70,10 +73,16 @@ type Server struct {
 	targets []netip.AddrPort // empty for the default
 	answers *rate.Limiter
 	wake    chan struct{}
+	host    string // in mDNS; random, so that no name has to be negotiated
+
+	networks func() []network
+	join     func(net.Interface) (socket, error)
 
 	// Only Run uses these.
 	advertised map[uint32]listing
-	failing    map[netip.AddrPort]bool
+	failing    map[string]bool // by destination
+	groups     map[netip.Prefix]socket
+	readers    sync.WaitGroup
 
 	mu    sync.Mutex
 	games map[uint32]listing
@@ -99,7 +108,9 @@ func newServer(conn socket, addr netip.AddrPort, targets []netip.AddrPort, log *
 	return &Server{
 		log: log, conn: conn, addr: addr, targets: targets,
 		answers: rate.NewLimiter(answersPerSecond, answersPerSecond), wake: make(chan struct{}, 1),
-		failing: map[netip.AddrPort]bool{}, games: map[uint32]listing{},
+		host:     fmt.Sprintf("wisp-%08x", rand.Uint32()),
+		networks: func() []network { return networks(addr.Addr()) }, join: joinGroup,
+		failing: map[string]bool{}, groups: map[netip.Prefix]socket{}, games: map[uint32]listing{},
 	}
 }
 
@@ -114,11 +125,12 @@ func (s *Server) Publish(g Game) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	l, known := s.games[g.HostCounter]
-	if !known {
+	if known {
+		l.revision++
+	} else {
 		l.created = time.Now()
 	}
 	l.Game = g
-	l.revision++
 	s.games[g.HostCounter] = l
 	s.notify()
 }
@@ -147,9 +159,8 @@ func (s *Server) published() map[uint32]listing {
 // Run serves until ctx ends, then withdraws every lobby and returns nil. A
 // network that fails is logged, and is no reason to stop hosting.
 func (s *Server) Run(ctx context.Context) error {
-	var reader sync.WaitGroup
-	reader.Go(func() { receive(s.conn, s.answerSearch) })
-	defer reader.Wait()
+	s.readers.Go(func() { receive(s.conn, s.answerSearch) })
+	defer s.readers.Wait()
 	repeat := time.NewTicker(advertInterval)
 	defer repeat.Stop()
 	for {
@@ -160,6 +171,7 @@ func (s *Server) Run(ctx context.Context) error {
 			s.advertise(s.published(), true)
 		case <-ctx.Done():
 			s.advertise(nil, false)
+			s.keepGroups(nil)
 			return s.Close()
 		}
 	}
@@ -167,38 +179,51 @@ func (s *Server) Run(ctx context.Context) error {
 
 // advertise tells clients how games differs from what they were last told, or all of it.
 func (s *Server) advertise(games map[uint32]listing, all bool) {
-	var datagrams [][]byte
-	for counter := range s.advertised {
+	var closed, changed []listing
+	for counter, old := range s.advertised {
 		if _, open := games[counter]; !open {
-			datagrams = append(datagrams, w3gs.Append(nil, w3gs.GameClosed{HostCounter: counter}))
+			closed = append(closed, old)
 		}
 	}
 	for _, counter := range slices.Sorted(maps.Keys(games)) {
-		if l, old := games[counter], s.advertised[counter]; all || l.revision != old.revision || l.created != old.created {
-			datagrams = append(datagrams, l.info())
+		if l, old := games[counter], s.advertised[counter]; all || !reflect.DeepEqual(l, old) {
+			changed = append(changed, l)
 		}
 	}
 	s.advertised = games
-	s.broadcast(datagrams)
+	if len(closed)+len(changed) > 0 {
+		s.broadcast(closed, changed)
+		s.multicast(closed, changed)
+	}
 }
 
-func (s *Server) broadcast(datagrams [][]byte) {
-	if len(datagrams) == 0 {
-		return
+func (s *Server) broadcast(closed, changed []listing) {
+	var datagrams [][]byte
+	for _, l := range closed {
+		datagrams = append(datagrams, w3gs.Append(nil, w3gs.GameClosed{HostCounter: l.HostCounter}))
+	}
+	for _, l := range changed {
+		datagrams = append(datagrams, l.info())
 	}
 	targets := s.targets
 	if len(targets) == 0 {
-		targets = defaultTargets(s.addr.Addr(), networks(s.addr.Addr()))
+		targets = defaultTargets(s.addr.Addr(), s.networks())
 	}
 	for _, target := range targets {
 		for _, datagram := range datagrams {
 			_, err := s.conn.WriteToUDPAddrPort(datagram, target)
-			if err != nil && !s.failing[target] {
-				s.log.Warn("cannot advertise on the LAN; hosting goes on, but players there may not see the game: check lan.broadcast", "to", target, "error", err)
-			}
-			s.failing[target] = err != nil
+			s.report(target.String(), err)
 		}
 	}
+}
+
+// report logs the first of a run of failures to reach a destination.
+func (s *Server) report(destination string, err error) {
+	if err != nil && !s.failing[destination] {
+		s.log.Warn("cannot advertise on a network, so players there may not see the game; check lan.listen, lan.broadcast and the firewall",
+			"to", destination, "error", err)
+	}
+	s.failing[destination] = err != nil
 }
 
 // receive hands over datagrams from nearby sources until conn is closed. Other

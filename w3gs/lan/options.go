@@ -76,8 +76,11 @@ func networks(local netip.Addr) []network {
 		}
 		addrs, _ := device.Addrs()
 		for _, addr := range addrs {
-			prefix, err := netip.ParsePrefix(addr.String())
-			if err == nil && prefix.Addr().Is4() && (local.IsUnspecified() || local == prefix.Addr()) {
+			prefix, _ := netip.ParsePrefix(addr.String())
+			if local.IsLoopback() && prefix.Contains(local) {
+				prefix = netip.PrefixFrom(local, prefix.Bits()) // all of 127/8 is this machine
+			}
+			if prefix.Addr().Is4() && (local.IsUnspecified() || local == prefix.Addr()) {
 				found = append(found, network{device, prefix})
 			}
 		}

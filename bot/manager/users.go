@@ -1,0 +1,92 @@
+package manager
+
+import (
+	"sync"
+	"time"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"golang.org/x/time/rate"
+
+	"wisp/stats"
+)
+
+const (
+	usersKept    = 10_000 // past it, whoever has been quiet longest loses their map choice
+	commandBurst = 10
+	commandEvery = 2 * time.Second
+)
+
+// users remembers who has typed commands of late.
+type users struct {
+	mu sync.Mutex
+	// A name in a game may be unproved, so it must not touch the account of that name.
+	onRealm, inGames *simplelru.LRU[stats.Identity, *user]
+}
+
+// user has two lanes, so that hosting neither waits for questions nor pays for them.
+type user struct {
+	hosting, asking lane
+	chosenMap       string // belongs to the hosting lane
+}
+
+func newUsers() *users {
+	return &users{onRealm: newLRU[stats.Identity, *user](usersKept), inGames: newLRU[stats.Identity, *user](usersKept)}
+}
+
+func (u *users) account(who stats.Identity) *user { return u.get(u.onRealm, who) }
+
+func (u *users) player(who stats.Identity) *user { return u.get(u.inGames, who) }
+
+func (u *users) get(from *simplelru.LRU[stats.Identity, *user], who stats.Identity) *user {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	found, ok := from.Get(who.Folded())
+	if !ok {
+		found = &user{}
+		found.hosting.limit = rate.NewLimiter(rate.Every(commandEvery), commandBurst)
+		found.asking.limit = rate.NewLimiter(rate.Every(commandEvery), commandBurst)
+		from.Add(who.Folded(), found)
+	}
+	return found
+}
+
+// lane limits the rate of one user's commands of one kind, and keeps their order.
+type lane struct {
+	limit *rate.Limiter
+	last  chan struct{} // closed when the latest command is done; belongs to the realm's reader
+
+	mu       sync.Mutex
+	warnedAt time.Time
+}
+
+// admit takes one command from the allowance. Refusals are rationed too, or a
+// flood would use up the bot's own chat quota.
+func (l *lane) admit(reply func(string)) bool {
+	if l.limit.Allow() {
+		return true
+	}
+	l.refuse("Too many commands. Wait a few seconds.", reply)
+	return false
+}
+
+func (l *lane) refuse(why string, reply func(string)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if time.Since(l.warnedAt) >= commandBurst*commandEvery {
+		l.warnedAt = time.Now()
+		reply(why)
+	}
+}
+
+// inTurn gives a function that runs job after all that the lane was given before.
+func (l *lane) inTurn(job func()) func() {
+	before, done := l.last, make(chan struct{})
+	l.last = done
+	return func() {
+		defer close(done)
+		if before != nil {
+			<-before
+		}
+		job()
+	}
+}

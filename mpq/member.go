@@ -105,8 +105,7 @@ func (m *member) read(p []byte) (n int, err error) {
 		clear(p) // a sector that unpacks short is filled with zeros
 		n = len(p)
 	} else if n, err = m.sector.Read(p); err == nil && n == int(m.left) {
-		// Only at the end of its stream does a decoder verify its checksum.
-		_, err = m.sector.Read(m.unpacker.spare[:])
+		err = m.finishSector()
 	}
 	if errors.Is(err, io.EOF) {
 		m.sector = nil
@@ -116,6 +115,14 @@ func (m *member) read(p []byte) (n int, err error) {
 	m.left -= uint32(n)
 	m.unread -= uint32(n)
 	return n, nil
+}
+
+// finishSector reads on to the end of the stream, where a decoder verifies its checksum.
+func (m *member) finishSector() error {
+	if n, err := m.sector.Read(m.unpacker.spare[:]); n == 0 {
+		return err
+	}
+	return errors.New("unpacks to more than its size")
 }
 
 // Close implements io.Closer.

@@ -27,7 +27,7 @@ var unpackers = sync.Pool{New: func() any { return new(unpacker) }}
 // open starts on u.stored, which should unpack to size bytes.
 func (u *unpacker) open(flags uint32, size int) (io.Reader, error) {
 	if len(u.stored) >= size || len(u.stored) == 0 {
-		u.source.Reset(u.stored)
+		u.source.Reset(u.stored[:min(size, len(u.stored))])
 		return &u.source, nil
 	}
 	method, packed := byte(format.MethodPKWARE), u.stored

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"hash"
-	"io"
 	"io/fs"
 	"math/bits"
 	"slices"
@@ -22,7 +21,6 @@ const (
 const (
 	separator = 0x03F1379E // between the game's scripts and the map's members
 	chunkSize = 1024
-	blockSize = 32 * chunkSize
 )
 
 // hashedParts follow the script, in this order.
@@ -43,26 +41,15 @@ func xorRotate(sum uint32, data []byte) uint32 {
 	return sum
 }
 
-// summer streams members through one buffer, whatever their size.
+// summer is one run over a map's members.
 type summer struct {
-	archive fs.FS
-	buffer  []byte
+	readAhead
 	content hash.Hash // nil if the version has no content SHA-1
 }
 
-// member adds a member to the content SHA-1, shows its blocks to visit, and
-// returns its own sum and its size. Only the last block is short.
-func (s *summer) member(name string, visit func(block []byte)) (sum uint32, size int, err error) {
-	f, err := s.archive.Open(name)
-	if err != nil {
-		return 0, 0, err
-	}
-	defer f.Close()
-	for err == nil {
-		block := s.buffer[:0]
-		for n := 0; len(block) < blockSize && err == nil; block = block[:len(block)+n] {
-			n, err = f.Read(s.buffer[len(block):])
-		}
+// add adds a member to the content SHA-1, shows its blocks to visit, and returns its own sum and its size.
+func (s *summer) add(member *stream, visit func(block []byte)) (sum uint32, size int, err error) {
+	err = member.each(func(block []byte) {
 		if s.content != nil {
 			s.content.Write(block)
 		}
@@ -70,36 +57,34 @@ func (s *summer) member(name string, visit func(block []byte)) (sum uint32, size
 			visit(block)
 		}
 		sum, size = xorRotate(sum, block), size+len(block)
-	}
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
+	})
 	return sum, size, err
 }
 
 // checksum sets Xoro, SHA1, Script and Stats.
 func (m *Map) checksum(archive fs.FS, lua bool, scripts Scripts) error {
-	s := &summer{archive: archive, buffer: make([]byte, blockSize)}
+	s := &summer{readAhead: readAhead{archive: archive, done: make(chan struct{})}}
+	defer s.stop()
 	if m.Version.Minor < firstFileSHA1 {
 		s.content = sha1.New()
 	}
-	classic := m.Version.Minor < firstScriptFree
-	var err error
-	if classic {
-		if m.Xoro, err = m.sumGameScripts(s, scripts); err != nil {
+	var parts []*stream
+	for _, name := range hashedParts {
+		if part, err := s.start(name); err == nil {
+			parts = append(parts, part)
+		} else if !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
-	sum, err := m.sumScript(s, lua)
+	script, err := m.startScript(s, lua)
 	if err != nil {
 		return err
 	}
-	if classic {
-		sum = step(m.Xoro, sum)
+	if err := m.sumScripts(s, script, scripts); err != nil {
+		return err
 	}
-	m.Xoro = sum
-	for _, name := range hashedParts {
-		if err := m.sumPart(s, name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	for _, part := range parts {
+		if err := m.sumPart(s, part); err != nil {
 			return err
 		}
 	}
@@ -111,31 +96,45 @@ func (m *Map) checksum(archive fs.FS, lua bool, scripts Scripts) error {
 	return nil
 }
 
-func (m *Map) sumScript(s *summer, lua bool) (uint32, error) {
+func (m *Map) startScript(s *summer, lua bool) (*stream, error) {
 	base := "war3map.j"
 	if lua {
 		base = "war3map.lua"
 	}
-	for _, name := range []string{base, `scripts\` + base} {
-		var finder statsFinder
-		if sum, _, err := s.member(name, finder.scan); !errors.Is(err, fs.ErrNotExist) {
-			m.Script, m.Stats = name, finder.kind
-			return sum, err
+	for _, m.Script = range []string{base, `scripts\` + base} {
+		if script, err := s.start(m.Script); !errors.Is(err, fs.ErrNotExist) {
+			return script, err
 		}
 	}
-	return 0, fmt.Errorf(`the archive holds neither %s nor scripts\%[1]s`, base)
+	return nil, fmt.Errorf(`the archive holds neither %s nor scripts\%[1]s`, base)
 }
 
-func (m *Map) sumPart(s *summer, name string) error {
+func (m *Map) sumScripts(s *summer, script *stream, scripts Scripts) (err error) {
+	var seed uint32
+	classic := m.Version.Minor < firstScriptFree
+	if classic {
+		if seed, err = m.sumGameScripts(s, scripts); err != nil {
+			return err
+		}
+	}
+	var finder statsFinder
+	m.Xoro, _, err = s.add(script, finder.scan)
+	m.Stats = finder.kind
+	if classic {
+		m.Xoro = step(seed, m.Xoro)
+	}
+	return err
+}
+
+func (m *Map) sumPart(s *summer, part *stream) error {
 	if m.Version.Minor == firstScriptFree {
-		_, _, err := s.member(name, func(block []byte) {
+		return part.each(func(block []byte) {
 			for ; len(block) >= chunkSize; block = block[chunkSize:] {
 				m.Xoro = step(m.Xoro, xorRotate(0, block[:chunkSize]))
 			}
 		})
-		return err
 	}
-	sum, size, err := s.member(name, nil)
+	sum, size, err := s.add(part, nil)
 	if size > 0 {
 		m.Xoro = step(m.Xoro, sum)
 	}

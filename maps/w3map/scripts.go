@@ -71,8 +71,11 @@ func (m *Map) sumGameScripts(s *summer, given Scripts) (uint32, error) {
 		given []byte
 		saved savedScript
 	}{{"common.j", given.Common, r.common}, {"blizzard.j", given.Blizzard, r.blizzard}} {
-		sum, _, err := s.member(`scripts\`+script.name, nil)
-		if errors.Is(err, fs.ErrNotExist) {
+		var sum uint32
+		own, err := s.start(`scripts\` + script.name)
+		if err == nil {
+			sum, _, err = s.add(own, nil)
+		} else if errors.Is(err, fs.ErrNotExist) {
 			sum, err = s.gameScript(script.given, script.saved, resumable)
 			if exact && sum != script.saved.sum {
 				m.warnAboutScript(script.name, script.given)

@@ -44,7 +44,7 @@ type Session struct {
 	version w3gs.Version
 	onEvent func(bncs.ChatEvent)
 	out     chan []byte
-	life    context.Context //nolint:containedctx // its cause is why the session ended
+	life    context.Context // its cause is why the session ended
 	cancel  context.CancelCauseFunc
 	loops   sync.WaitGroup
 

@@ -89,7 +89,7 @@ func (g GameFiles) Exe(formula, mpqName string) (Exe, error) {
 	}
 	contents := make([][]byte, len(g))
 	for i, path := range g {
-		if contents[i], err = os.ReadFile(path); err != nil { //nolint:gosec // the operator names the folder
+		if contents[i], err = os.ReadFile(path); err != nil {
 			return Exe{}, err
 		}
 	}

@@ -2,7 +2,7 @@ package auth
 
 import (
 	"crypto/rand"
-	"crypto/sha1" //nolint:gosec // the protocol fixes the hash
+	"crypto/sha1"
 	"crypto/subtle"
 	"encoding/binary"
 	"math/big"
@@ -110,7 +110,7 @@ func scrambler(serverKey [32]byte) *big.Int {
 func power(base, exponent *big.Int) *big.Int { return new(big.Int).Exp(base, exponent, modulus) }
 
 func hash(parts ...[]byte) []byte {
-	sum := sha1.Sum(slices.Concat(parts...)) //nolint:gosec // the protocol fixes the hash
+	sum := sha1.Sum(slices.Concat(parts...))
 	return sum[:]
 }
 

@@ -50,6 +50,7 @@ type link struct {
 	inChannel       bool
 	commands        []*line // of the bot's own, which only this link can send
 	askedForEnglish bool
+	blamedPatterns  bool
 }
 
 func newAccount(r *Realm, cfg bnet.Config) *account {

@@ -252,6 +252,10 @@ func (l *link) misunderstood(player string, answer []bncs.ChatEvent) {
 		l.commands = append(l.commands, &line{text: "/lang enUS"})
 		return
 	}
+	if l.blamedPatterns || len(l.commands) > 0 {
+		return
+	}
+	l.blamedPatterns = true
 	texts := make([]string, len(answer))
 	for i, event := range answer {
 		texts[i] = event.Text

@@ -12,7 +12,7 @@ import (
 // Magic starts every GPS frame.
 const Magic = 0xF8
 
-// MapSide, advertised as a map's width and height, tells a proxy that the host speaks GPS.
+// MapSide is the map width and height by which an advert tells a proxy that the host speaks GPS.
 const MapSide = 1984
 
 // MaxEmptyTicks is the most that a host may name in a HostInit.

@@ -121,7 +121,7 @@ func TestRealQueryGetsTheRecordsThatARealHostSends(t *testing.T) {
 		for _, r := range slices.Concat(message.Answer, message.Extra) {
 			h := *r.Header()
 			if h.Rrtype != dns.TypePTR {
-				h.Name = h.Name[strings.Index(h.Name, "."):]
+				_, h.Name, _ = strings.Cut(h.Name, ".")
 			}
 			lines = append(lines, fmt.Sprint(h.Name, h.Rrtype, h.Class, h.Ttl > 0))
 		}

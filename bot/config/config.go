@@ -2,38 +2,185 @@
 package config
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"io"
+	"io/fs"
+	"net"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strconv"
 
-	"github.com/BurntSushi/toml"
-
+	"wisp/bot/host"
+	"wisp/bot/manager"
+	"wisp/bot/realm"
+	"wisp/maps/catalog"
+	"wisp/stats"
+	"wisp/stats/web"
 	"wisp/w3gs"
+	"wisp/w3gs/lan"
 )
 
 // DefaultFile is read when no file is named.
 const DefaultFile = "wisp.toml"
 
+const maxFileSize = 1 << 20
+
 // Config is a whole wisp.toml.
 type Config struct {
 	DataDir     string       `toml:"data_dir"`
 	GameVersion w3gs.Version `toml:"game_version"`
+
+	Host     host.Options       `toml:"host"`
+	Manager  manager.Options    `toml:"manager"`
+	Maps     catalog.Options    `toml:"maps"`
+	LAN      lan.Options        `toml:"lan"`
+	Web      web.Options        `toml:"web"`
+	Realms   []realm.Options    `toml:"realm"`
+	Autohost []manager.Autohost `toml:"autohost"`
 }
 
-// Load reads the file at path.
-func Load(path string) (*Config, error) {
-	c := &Config{DataDir: "wisp-data", GameVersion: w3gs.DefaultVersion}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, fmt.Errorf("config: %w", err)
+// Default gives the settings of an empty file in the current folder.
+func Default() *Config {
+	return &Config{
+		DataDir:     "wisp-data",
+		GameVersion: w3gs.DefaultVersion,
+		Host:        host.DefaultOptions(),
+		Maps:        catalog.Options{Dir: "maps"},
+		LAN:         lan.DefaultOptions(),
+		Web:         web.DefaultOptions(),
 	}
-	if err := toml.Unmarshal(data, c); err != nil {
+}
+
+// Load reads and checks the file at path. Passwords stay as written until
+// ExpandPasswords, so that reading results needs none.
+func Load(path string) (*Config, error) {
+	text, err := read(path)
+	if err != nil {
 		return nil, err
 	}
-	if !filepath.IsAbs(c.DataDir) {
-		c.DataDir = filepath.Join(filepath.Dir(path), c.DataDir)
+	c := Default()
+	if err := decode(text, c); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	for _, p := range c.paths() {
+		if *p != "" && !filepath.IsAbs(*p) {
+			*p = filepath.Join(filepath.Dir(path), *p)
+		}
+	}
+	if err := c.Complete(); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return c, nil
+}
+
+func read(path string) (string, error) {
+	f, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		if absolute, absErr := filepath.Abs(path); absErr == nil {
+			path = absolute
+		}
+		return "", fmt.Errorf("there is no config at %s (%w); name one with -c FILE", path, fs.ErrNotExist)
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot read the config: %w", err)
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, maxFileSize+1))
+	if err != nil {
+		return "", fmt.Errorf("cannot read the config: %w", err)
+	}
+	if len(data) > maxFileSize {
+		return "", fmt.Errorf("%s is larger than 1 MiB, so it is no config; name one with -c FILE", path)
+	}
+	return string(data), nil
+}
+
+func (c *Config) paths() []*string {
+	paths := []*string{&c.DataDir, &c.Maps.Dir, &c.Maps.ScriptsDir}
+	for i := range c.Realms {
+		paths = append(paths, &c.Realms[i].GameDir)
+	}
+	return paths
+}
+
+// Complete hands the game version down to realms and autohost entries that
+// have none, and reports the first setting that cannot work.
+func (c *Config) Complete() error {
+	if c.DataDir == "" {
+		return errors.New(`data_dir is empty; name a folder, such as "wisp-data"`)
+	}
+	if err := c.GameVersion.Hostable(); err != nil {
+		return fmt.Errorf("game_version: %w", err)
+	}
+	err := cmp.Or(checkAddress("host.listen", c.Host.Listen), c.Host.Validate(), c.LAN.Validate(), c.completeRealms())
+	if err == nil && c.Web.Listen != "" {
+		err = checkAddress("web.listen", c.Web.Listen)
+	}
+	if err != nil {
+		return err
+	}
+	for i := range c.Autohost {
+		entry := &c.Autohost[i]
+		entry.GameVersion = cmp.Or(entry.GameVersion, c.GameVersion)
+		entry.StartAt = cmp.Or(entry.StartAt, w3gs.MaxSlots)
+		if err := entry.Validate(); err != nil {
+			return fmt.Errorf("autohost, entry %d: %w", i+1, err)
+		}
+	}
+	return nil
+}
+
+func (c *Config) completeRealms() error {
+	names := map[string]bool{}
+	for i := range c.Realms {
+		r := &c.Realms[i]
+		r.GameVersion = cmp.Or(r.GameVersion, c.GameVersion)
+		if err := r.Validate(); err != nil {
+			return err
+		}
+		if stats.Fold(r.Name) == stats.LAN {
+			return fmt.Errorf("a realm cannot be called %q, which stands for LAN players; choose another name", r.Name)
+		}
+		if names[stats.Fold(r.Name)] {
+			return fmt.Errorf("two realms are called %q; players are told apart by it, so give each its own name", r.Name)
+		}
+		names[stats.Fold(r.Name)] = true
+	}
+	return nil
+}
+
+func checkAddress(key, address string) error {
+	_, port, _ := net.SplitHostPort(address) // a failure leaves no port
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+		return fmt.Errorf(`%s: %q is not an address and a port; write it like "127.0.0.1:6200", or ":6200" for every address`, key, address)
+	}
+	return nil
+}
+
+var envReference = regexp.MustCompile(`^\$\{(\w+)\}$`)
+
+// ExpandPasswords replaces each password that reads ${NAME} with that environment variable.
+func (c *Config) ExpandPasswords() error {
+	for i := range c.Realms {
+		r := &c.Realms[i]
+		passwords := []*string{&r.Account.Password}
+		for j := range r.HostAccounts {
+			passwords = append(passwords, &r.HostAccounts[j].Password)
+		}
+		for _, password := range passwords {
+			if match := envReference.FindStringSubmatch(*password); match != nil {
+				value := os.Getenv(match[1])
+				if value == "" {
+					return fmt.Errorf("realm %q needs the environment variable %s, which is not set; set it, or write the password in the config", r.Name, match[1])
+				}
+				*password = value
+			}
+		}
+	}
+	return nil
 }
 
 // DatabasePath is the SQLite file.

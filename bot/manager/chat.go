@@ -3,6 +3,8 @@ package manager
 import (
 	"context"
 	"errors"
+	"fmt"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -104,11 +106,21 @@ func (r request) answer(table *command.Table[request], caller command.Caller, li
 	ctx, cancel := context.WithTimeout(r.ctx, commandTimeout)
 	defer cancel()
 	r.ctx = ctx
-	switch err := table.Dispatch(r, caller, line, reply); {
+	switch err := r.dispatch(table, caller, line, reply); {
 	case errors.Is(err, command.ErrUnknown):
 		reply(r.guide.Miss(line, caller))
 	case err != nil:
 		r.cfg.Log.Error("command failed", "command", line.Command, "realm", caller.Realm, "user", caller.Name, "error", err)
 		reply("That failed. The bot's log says why.")
 	}
+}
+
+// dispatch turns a panic into an error: one command's bug must not end the games.
+func (r request) dispatch(table *command.Table[request], caller command.Caller, line command.Line, reply func(string)) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return table.Dispatch(r, caller, line, reply)
 }

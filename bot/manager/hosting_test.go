@@ -178,3 +178,10 @@ func TestMapChoicesTakeBoundedMemory(t *testing.T) {
 		require.Equal(t, []string{"Ann: Your map is dota-6.83d.w3x."}, w.east.whisper("Ann", "!map"))
 	})
 }
+
+func TestAPanicEndsOneCommandOnly(t *testing.T) {
+	story(t, func(t *testing.T, w *world) {
+		w.set(func() { w.refuse = func(link.Request) error { panic("bug") } })
+		assert.Equal(t, []string{"Ann: That failed. The bot's log says why.", "Ann: Map: legion.w3x."}, w.east.whisper("Ann", "!pub x", "!map legion"))
+	})
+}

@@ -17,9 +17,12 @@ import (
 // cli lists the subcommands. A Run method may take a context.Context, which
 // ends on SIGINT or SIGTERM, and a *console.
 type cli struct {
-	// One line for each subcommand.
-	Map   mapCmd   `cmd:"" help:"Look at map files."`
-	Realm realmCmd `cmd:"" help:"Run the practice realm, a small stand-in for PvPGN."`
+	Run      runCmd      `cmd:"" help:"Run the bot."`
+	Commands commandsCmd `cmd:"" help:"List the chat commands."`
+	Games    gamesCmd    `cmd:"" help:"Look at stored games."`
+	Replay   replayCmd   `cmd:"" help:"Read and import replays."`
+	Map      mapCmd      `cmd:"" help:"Look at map files."`
+	Realm    realmCmd    `cmd:"" help:"Run the practice realm, a small stand-in for PvPGN."`
 }
 
 // configFlag is embedded by every subcommand that reads the config.

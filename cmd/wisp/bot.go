@@ -1,0 +1,186 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/gofrs/flock"
+	"golang.org/x/sync/errgroup"
+
+	"wisp/bot/config"
+	"wisp/bot/game"
+	"wisp/bot/host"
+	"wisp/bot/manager"
+	"wisp/bot/realm"
+	"wisp/maps/catalog"
+	"wisp/stats/store"
+	"wisp/stats/web"
+	"wisp/w3gs"
+	"wisp/w3gs/lan"
+)
+
+// bot is every part of wisp, wired together.
+type bot struct {
+	cfg *config.Config
+	log *slog.Logger
+
+	gamePort net.Listener
+	webPort  net.Listener // nil if off
+	lan      *lan.Server  // nil if off
+	store    *store.Store
+	maps     botMaps
+	realms   []*realm.Realm
+	host     *host.Host
+	manager  *manager.Manager
+
+	closers []func() error
+}
+
+// openBot takes the data folder and every port, and checks the maps; nothing is
+// sent before run. The config may come from a file or from config.Default, and
+// its ports may be 0. Call close when done, also after run.
+func openBot(ctx context.Context, cfg *config.Config, log *slog.Logger, looseMaps ...*catalog.Map) (*bot, error) {
+	b := &bot{cfg: cfg, log: log, maps: botMaps{loose: looseMaps}}
+	openStore := func() error { return b.openStore(ctx) }
+	for _, step := range []func() error{cfg.ExpandPasswords, cfg.Complete, b.lockDataDir, b.bindPorts, openStore, b.wire} {
+		if err := step(); err != nil {
+			b.close()
+			return nil, err
+		}
+	}
+	return b, nil
+}
+
+func (b *bot) lockDataDir() error {
+	if err := os.MkdirAll(b.cfg.DataDir, 0o700); err != nil {
+		return fmt.Errorf("cannot create the data folder: %w; set data_dir to a folder that wisp may write", err)
+	}
+	lock := flock.New(filepath.Join(b.cfg.DataDir, "wisp.lock"))
+	locked, err := lock.TryLock()
+	if err != nil {
+		return fmt.Errorf("cannot lock the data folder: %w; set data_dir to a folder that wisp may write", err)
+	}
+	if !locked {
+		return fmt.Errorf("another wisp is using the data folder %s; stop it, or give this one its own data_dir", b.cfg.DataDir)
+	}
+	b.closers = append(b.closers, lock.Close)
+	return nil
+}
+
+func (b *bot) bindPorts() (err error) {
+	// The game's protocol has no room for an IPv6 address.
+	if b.gamePort, err = net.Listen("tcp4", b.cfg.Host.Listen); err != nil {
+		return fmt.Errorf("cannot open the game port: %w; stop the program that holds it, or change host.listen", err)
+	}
+	b.closers = append(b.closers, b.gamePort.Close)
+	if b.cfg.Web.Listen != "" {
+		if b.webPort, err = net.Listen("tcp", b.cfg.Web.Listen); err != nil {
+			return fmt.Errorf(`cannot open the web port: %w; change web.listen, or set it to "" for no web server`, err)
+		}
+		b.closers = append(b.closers, b.webPort.Close)
+	}
+	if b.cfg.LAN.Enabled {
+		if b.lan, err = lan.Listen(b.cfg.LAN, b.log); err != nil {
+			return err
+		}
+		b.closers = append(b.closers, b.lan.Close)
+	}
+	return nil
+}
+
+func (b *bot) openStore(ctx context.Context) (err error) {
+	if b.store, err = store.Open(ctx, b.cfg.DatabasePath()); err != nil {
+		return err
+	}
+	b.closers = append(b.closers, b.store.Close)
+	return nil
+}
+
+func (b *bot) wire() (err error) {
+	if b.maps.Catalog, err = catalog.Open(b.cfg.Maps, b.log); err != nil {
+		return err
+	}
+	b.closers = append(b.closers, b.maps.Close)
+
+	var chats []manager.Realm
+	for _, options := range b.cfg.Realms {
+		r, err := realm.New(options, b.gamePort.Addr().(*net.TCPAddr).AddrPort().Port(), b.log)
+		if err != nil {
+			return err
+		}
+		b.realms, chats = append(b.realms, r), append(chats, r)
+	}
+	b.host, err = host.New(host.Config{
+		Options: b.cfg.Host, DataDir: b.cfg.DataDir, Listener: b.gamePort, LAN: b.lan, Realms: b.realms, Maps: b.maps, Log: b.log,
+	})
+	if err != nil {
+		return err
+	}
+	b.manager, err = manager.New(manager.Config{
+		Options: b.cfg.Manager, Autohost: b.cfg.Autohost, DefaultMap: b.cfg.Maps.Default, GameCommands: game.Commands(),
+		Host: b.host, Realms: chats, Maps: b.maps, Store: b.store, Log: b.log,
+	})
+	return err
+}
+
+// run returns when ctx has ended, or a part has failed, and every result is safe.
+func (b *bot) run(ctx context.Context) error {
+	parts, ctx := errgroup.WithContext(ctx)
+	for _, r := range b.realms {
+		parts.Go(func() error { return r.Run(ctx) })
+	}
+	if b.lan != nil {
+		parts.Go(func() error { return b.lan.Run(ctx) })
+	}
+	ports := []any{"game_port", b.gamePort.Addr()}
+	if b.webPort != nil {
+		parts.Go(func() error { return web.Serve(ctx, b.webPort) })
+		ports = append(ports, "web", b.webPort.Addr())
+	}
+	parts.Go(func() error { return b.host.Run(ctx, b.manager) })
+	parts.Go(func() error {
+		b.manager.Run(ctx)
+		return nil
+	})
+	b.log.With(ports...).Info("wisp is running", "game_version", b.cfg.GameVersion, "maps", b.maps.Len()+len(b.maps.loose))
+	if len(b.realms) == 0 && (b.lan == nil || len(b.cfg.Autohost) == 0) {
+		b.log.Warn("no game can be hosted; add a [[realm]], or enable [lan] and add an [[autohost]]")
+	}
+	return parts.Wait()
+}
+
+func (b *bot) close() {
+	for _, closer := range slices.Backward(b.closers) {
+		if err := closer(); err != nil && !errors.Is(err, net.ErrClosed) {
+			b.log.Warn("closing failed", "error", err)
+		}
+	}
+}
+
+// botMaps is the map folder, and maps from elsewhere that answer to their exact names.
+type botMaps struct {
+	*catalog.Catalog
+	loose []*catalog.Map
+}
+
+func (m botMaps) Search(query string) []string {
+	if slices.ContainsFunc(m.loose, func(l *catalog.Map) bool { return l.File == query }) {
+		return []string{query}
+	}
+	return m.Catalog.Search(query)
+}
+
+func (m botMaps) Load(name string, version w3gs.Version) (*catalog.Map, error) {
+	for _, loose := range m.loose {
+		if loose.File == name && loose.Version == version {
+			return loose, nil
+		}
+	}
+	return m.Catalog.Load(name, version)
+}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"path/filepath"
+	"strings"
+
+	"wisp/bot/config"
+	"wisp/bot/manager"
+	"wisp/maps/catalog"
+	"wisp/w3gs"
+)
+
+type runCmd struct {
+	configFlag
+	Map          string       `placeholder:"FILE" help:"Keep a lobby for this map open on the LAN. Needs no config."`
+	GameVersion  w3gs.Version `placeholder:"V" help:"Game version of that lobby (default: the config's, or 1.26)."`
+	DataDir      string       `placeholder:"DIR" help:"Overrides data_dir."`
+	Listen       string       `placeholder:"ADDR" help:"Overrides host.listen, the game port."`
+	LANListen    string       `name:"lan-listen" placeholder:"ADDR" help:"Overrides lan.listen."`
+	LANBroadcast []string     `name:"lan-broadcast" placeholder:"ADDR" help:"Overrides lan.broadcast."`
+	LogLevel     slog.Level   `default:"info" help:"debug, info, warn or error."`
+}
+
+func (r *runCmd) Run(ctx context.Context, out *console) error {
+	cfg, err := r.settings()
+	if err != nil {
+		return err
+	}
+	var looseMaps []*catalog.Map
+	if r.Map != "" {
+		m, err := r.autohostMap(cfg)
+		if err != nil {
+			return err
+		}
+		looseMaps = append(looseMaps, m)
+	} else if r.GameVersion != (w3gs.Version{}) {
+		return errors.New("--game-version goes with --map; for anything else, set game_version in the config")
+	}
+	log, flush := newLogger(out.stderr, r.LogLevel)
+	defer flush()
+	b, err := openBot(ctx, cfg, log, looseMaps...)
+	if err != nil {
+		return err
+	}
+	defer b.close()
+	for _, m := range looseMaps {
+		for _, warning := range m.Warnings {
+			log.Warn("map loaded with a warning", "map", m.File, "warning", warning)
+		}
+	}
+	return b.run(ctx)
+}
+
+// settings lays the flags over the config.
+func (r *runCmd) settings() (*config.Config, error) {
+	cfg, err := r.load()
+	if r.Config == "" && errors.Is(err, fs.ErrNotExist) {
+		if r.Map == "" {
+			return nil, fmt.Errorf("%w, or host a map on the LAN with --map FILE", err)
+		}
+		cfg, err = config.Default(), nil
+		cfg.Web.Listen, cfg.Maps.Dir = "", ""
+	}
+	if err != nil {
+		return nil, err
+	}
+	cfg.DataDir = cmp.Or(r.DataDir, cfg.DataDir)
+	cfg.Host.Listen = cmp.Or(r.Listen, cfg.Host.Listen)
+	cfg.LAN.Listen = cmp.Or(r.LANListen, cfg.LAN.Listen)
+	if r.LANBroadcast != nil {
+		cfg.LAN.Broadcast = r.LANBroadcast
+	}
+	return cfg, nil
+}
+
+// autohostMap loads --map and adds to cfg a LAN lobby for it that starts when full.
+func (r *runCmd) autohostMap(cfg *config.Config) (*catalog.Map, error) {
+	cfg.GameVersion = cmp.Or(r.GameVersion, cfg.GameVersion) // the config's own entries have theirs by now
+	m, err := catalog.LoadFile(r.Map, cfg.GameVersion, cfg.Maps.ScriptsDir)
+	if err != nil {
+		return nil, err
+	}
+	cfg.LAN.Enabled = true
+	cfg.Autohost = append(cfg.Autohost, manager.Autohost{
+		Map: m.File, Name: strings.TrimSuffix(m.File, filepath.Ext(m.File)), StartAt: w3gs.MaxSlots,
+	})
+	return m, nil
+}

@@ -97,4 +97,6 @@ type Question struct {
 // Result is a finished game.
 type Result struct {
 	Game stats.Game
+	// Replay is the path of a file that lasts until Report returns.
+	Replay string
 }

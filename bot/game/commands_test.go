@@ -1,0 +1,108 @@
+package game_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"wisp/bot/command"
+	"wisp/bot/game"
+	"wisp/bot/link"
+	"wisp/maps/catalog"
+	"wisp/stats"
+	"wisp/w3gs"
+)
+
+// inPlace gives a lobby or running game with a root admin, a plain player and gruff.
+func inPlace(t *testing.T, place command.Place) (s *sim, root, plain *seat) {
+	s = newSim(t)
+	root, plain = s.join("ann", withProfile(link.Profile{Role: command.Root})), s.join("bob")
+	s.join("gruff")
+	if place == command.InGame {
+		s.start()
+	}
+	return s, root, plain
+}
+
+func TestEveryExampleIsAcceptedAndRightsAreKept(t *testing.T) {
+	for _, row := range game.Commands() {
+		for _, place := range []command.Place{command.Lobby, command.InGame} {
+			if row.Where&place == 0 {
+				continue
+			}
+			s, root, plain := inPlace(t, place)
+			if row.Role > command.Everyone {
+				assert.Contains(t, plain.say("!"+row.Example), "Only ", row.Name)
+			}
+			assert.NotContains(t, root.say("!"+row.Example), "Usage", row.Name)
+			assert.Zero(t, s.logged("failed"), row.Name)
+		}
+	}
+}
+
+func TestBadArgumentsChangeNothing(t *testing.T) {
+	s := newSim(t)
+	ann := s.join("ann")
+	s.join("Bob")
+	s.join("Bobby")
+	before := ann.Table()
+	for line, reply := range map[string]string{
+		"!kick bo":    "Which one: Bob, Bobby?",
+		"!kick zed":   "Nobody here",
+		"!kick":       "Usage: !kick <player>",
+		"!ping abc":   "must be a number",
+		"!close 2 11": "slots 1 to 10",
+		"!open 0":     "must be a number",
+		"!swap 1":     "Usage",
+		"!swap 2 2":   "different",
+		"!start now":  "Usage",
+		"!abort":      "not starting",
+	} {
+		assert.Contains(t, ann.say(line), reply, line)
+	}
+	assert.Equal(t, before, ann.Table())
+}
+
+func TestKickPrefersTheExactName(t *testing.T) {
+	s := newSim(t)
+	ann, bobby, bob := s.join("ann"), s.join("Bobby"), s.join("Bob")
+	s.start()
+	ann.say(".KICK bob")
+	assert.Equal(t, []bool{true, false}, []bool{bob.closed, bobby.closed})
+	assert.Equal(t, stats.LeftKicked, s.result().Players[2].Left)
+}
+
+func TestOpenAndCloseRemoveTheOccupant(t *testing.T) {
+	s := newSim(t)
+	players := s.fill(3)
+	players[0].say("!close 2 4")
+	players[0].say("!open 3 4")
+	slots := players[0].Table().Slots
+	assert.Equal(t, []w3gs.SlotStatus{w3gs.SlotClosed, w3gs.SlotOpen, w3gs.SlotOpen}, []w3gs.SlotStatus{slots[1].Status, slots[2].Status, slots[3].Status})
+	assert.True(t, players[1].closed && players[2].closed)
+	assert.Equal(t, 3, s.join("next").slotNumber())
+}
+
+func TestSwapOnAFixedMapMovesOnlyOccupantsAndTheirSkill(t *testing.T) {
+	s := newSim(t, onMap(dotaMap, catalog.Config{Observers: "full", Slots: []catalog.SlotConfig{{Slot: 6, Status: "computer", Skill: "insane"}}}))
+	ann := s.join("ann")
+	before := ann.Table().Slots
+	assert.Contains(t, ann.say("!swap 6 11"), "cannot observe")
+	ann.say("!swap 1 6")
+	for i, slot := range ann.Table().Slots {
+		assert.Equal(t, []uint8{before[i].Team, before[i].Color, uint8(before[i].Race)}, []uint8{slot.Team, slot.Color, uint8(slot.Race)})
+	}
+	assert.Equal(t, 6, ann.slotNumber())
+	assert.Equal(t, w3gs.SkillInsane, ann.Table().Slots[0].Skill)
+}
+
+func TestPingLimitRemovesOnlyThoseAboveIt(t *testing.T) {
+	s := newSim(t)
+	players := s.fill(3)
+	players[0].trip, players[2].trip = 300*time.Millisecond, 300*time.Millisecond
+	s.run(10 * time.Second)
+	assert.Contains(t, players[1].say("!ping 200"), "Only the owner")
+	players[0].say("!ping 200")
+	assert.Equal(t, []bool{false, false, true}, []bool{players[0].closed, players[1].closed, players[2].closed})
+}

@@ -1,0 +1,112 @@
+package game
+
+import (
+	"log/slog"
+	"time"
+
+	"wisp/bot/journal"
+	"wisp/stats"
+	"wisp/w3gs"
+)
+
+const (
+	lagLimit = time.Minute
+	// Clients offer the drop button after 45 s, by a clock that starts a little after ours.
+	dropVoteAfter = 45 * time.Second
+	// Clients give up after about 65 s without a tick.
+	lagRefreshInterval = 55 * time.Second
+)
+
+func isLagging(p *player) bool { return p.sync.lagging }
+
+// advanceLag keeps the lag screen true, and tells whether ticks must wait.
+func (g *Game) advanceLag() bool {
+	wasWaiting := g.play.nextTick == Never
+	for _, p := range g.players {
+		g.judgeLag(p)
+	}
+	for _, p := range g.members(g.those(isLagging)) {
+		if g.due(p.sync.lagSince + lagLimit) {
+			g.remove(p, stats.LeftLagged)
+		}
+	}
+	g.showLaggers(g.laggersToShow())
+	if g.those(isLagging) == 0 {
+		if wasWaiting {
+			g.play.nextTick = g.now
+			for _, p := range g.players {
+				p.sync.votedDrop = false
+			}
+		}
+		return false
+	}
+	g.play.nextTick = Never
+	if g.due(g.play.tickedAt + lagRefreshInterval) {
+		g.showLaggers(0) // a tick must never arrive under the screen
+		g.sendTick(0, nil)
+		g.showLaggers(g.laggersToShow())
+		g.wakeBy(g.now + lagRefreshInterval)
+	}
+	return true
+}
+
+// judgeLag holds the tolerance as a time, so that it does not change with the latency.
+func (g *Game) judgeLag(p *player) {
+	behind, tolerance := time.Duration(p.sync.behind)*g.play.latency, g.setup.Options.LagAfter
+	switch {
+	case !p.sync.lagging && behind > tolerance:
+		p.sync.lagging, p.sync.lagSince = true, g.now
+		g.log(slog.LevelInfo, "waiting for a player", p.attr())
+	case p.sync.lagging && behind < tolerance/2:
+		p.sync.lagging = false
+	}
+}
+
+// laggersToShow is nobody when everybody lags, because such a screen breaks the client.
+func (g *Game) laggersToShow() journal.Audience {
+	if laggers := g.those(isLagging); laggers != g.everyone() {
+		return laggers
+	}
+	return 0
+}
+
+// showLaggers brings the screen to the wanted set. Nobody can be added to an open screen, so that closes it first.
+func (g *Game) showLaggers(wanted journal.Audience) {
+	if wanted == g.play.shown {
+		return
+	}
+	if wanted&^g.play.shown == 0 {
+		for _, p := range g.members(g.play.shown &^ wanted) {
+			send(g, g.everyone(), w3gs.StopLag(g.lagRow(p)))
+		}
+	} else {
+		g.showLaggers(0)
+		var screen w3gs.StartLag
+		for _, p := range g.members(wanted) {
+			screen.Laggers = append(screen.Laggers, g.lagRow(p))
+		}
+		send(g, g.everyone(), screen)
+	}
+	g.play.shown = wanted
+}
+
+func (g *Game) lagRow(p *player) w3gs.Lagger {
+	return w3gs.Lagger{Player: p.id, Millis: uint32((g.now - p.sync.lagSince).Milliseconds())}
+}
+
+// voteDrop drops those who have had their 45 s once half of all players ask for it.
+func (g *Game) voteDrop(voter *player) {
+	droppable := g.those(func(p *player) bool { return p.sync.lagging && g.now-p.sync.lagSince >= dropVoteAfter })
+	if droppable == 0 || voter.sync.lagging || voter.sync.votedDrop {
+		return
+	}
+	voter.sync.votedDrop = true
+	votes := len(g.members(g.those(func(p *player) bool { return p.sync.votedDrop })))
+	needed := (len(g.players) + 1) / 2
+	g.announce("%s votes to drop %s (%d of %d).", voter.Name, g.names(droppable), votes, needed)
+	if votes >= needed {
+		for _, p := range g.members(droppable) {
+			g.remove(p, stats.LeftLagged)
+		}
+	}
+}

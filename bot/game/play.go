@@ -1,0 +1,104 @@
+package game
+
+import (
+	"log/slog"
+	"time"
+
+	"wisp/bot/journal"
+	"wisp/bot/link"
+	"wisp/w3gs"
+)
+
+// play is the state of a game from its loading screen on.
+type play struct {
+	latency    time.Duration
+	clock      time.Duration // game time: the sum of all ticks
+	nextTick   time.Duration
+	tickedAt   time.Duration
+	pingedAt   time.Duration
+	warnedAt   time.Duration
+	actions    w3gs.Blocks // for the next tick
+	departures []departure
+	shown      journal.Audience // on the lag screen
+}
+
+const lateWarningInterval = time.Minute
+
+func (g *Game) beginPlay() {
+	g.enter(link.Playing)
+	g.play.latency = g.setup.Options.Latency
+	g.play.nextTick, g.play.tickedAt, g.play.pingedAt = g.now, g.now, g.now
+	g.play.warnedAt = g.now - lateWarningInterval
+}
+
+func (g *Game) queueAction(p *player, payload []byte) error {
+	switch {
+	case !p.loaded:
+		return errEarlyAction
+	case len(payload) > w3gs.MaxAction:
+		return errLargeAction
+	case !p.actionLimit.AllowN(g.wallTime(), len(payload)+w3gs.BlockOverhead):
+		return errFlood
+	case len(payload) > 0:
+		g.play.actions = g.play.actions.Add(p.id, payload)
+	}
+	return nil
+}
+
+func (g *Game) advancePlay() {
+	g.compareChecksums()
+	waiting := g.phase == link.Playing && g.advanceLag()
+	if len(g.players) == 0 {
+		g.end("")
+		return
+	}
+	ticked := !waiting && g.due(g.play.nextTick)
+	if ticked {
+		g.tickOnSchedule()
+	}
+	// A leave waits for the tick that holds the leaver's last actions.
+	if waiting || len(g.play.actions) == 0 {
+		g.announceDepartures()
+	}
+	if waiting && g.due(g.play.pingedAt+pingInterval) || ticked && g.now >= g.play.pingedAt+playPingInterval {
+		g.play.pingedAt = g.now
+		g.wakeBy(g.now + pingInterval)
+		for _, p := range g.players {
+			g.ping(p)
+		}
+	}
+	// Reading pongs only at the next tick would add the wait for it to every ping.
+	g.out.Eager = waiting || g.now < g.play.pingedAt+pongPatience && g.those(func(p *player) bool { return p.pings.awaited }) != 0
+}
+
+// tickOnSchedule keeps to a fixed grid, so that lateness does not add up, but
+// makes up at most one tick, so that a stall is not followed by fast-forward.
+func (g *Game) tickOnSchedule() {
+	if late := g.now - g.play.nextTick; late > g.play.latency && g.now >= g.play.warnedAt+lateWarningInterval {
+		g.play.warnedAt = g.now
+		g.log(slog.LevelWarn, "a tick was late; the machine is overloaded or was paused", slog.Duration("late", late))
+	}
+	g.tick()
+	g.play.nextTick = max(g.play.nextTick+g.play.latency, g.now)
+	g.wakeBy(g.play.nextTick)
+}
+
+func (g *Game) tick() {
+	g.sendTick(g.play.latency, g.play.actions)
+	g.play.actions = g.play.actions[:0]
+	g.play.clock += g.play.latency
+	for _, p := range g.players {
+		p.sync.behind++
+	}
+}
+
+// sendTick sends full packets first; only the last carries the time.
+func (g *Game) sendTick(step time.Duration, actions w3gs.Blocks) {
+	to := g.everyone() | journal.Replay
+	blocks, rest := actions.Cut()
+	for ; len(rest) > 0; blocks, rest = rest.Cut() {
+		send(g, to, w3gs.TickOverflow{Blocks: blocks})
+	}
+	send(g, to, w3gs.Tick{Millis: uint16(step.Milliseconds()), Blocks: blocks})
+	g.play.tickedAt = g.now
+}

@@ -1,0 +1,103 @@
+package game
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"wisp/bot/link"
+	"wisp/maps/catalog"
+	"wisp/w3gs"
+)
+
+// Options are the operator's settings for every game.
+type Options struct {
+	Latency   time.Duration `toml:"latency"`   // time between ticks
+	Countdown time.Duration `toml:"countdown"` // from !start to loading
+	// LagAfter is how far a player may fall behind before the others wait.
+	LagAfter    time.Duration `toml:"lag_after"`
+	VirtualHost string        `toml:"virtual_host"` // the bot's name in lobbies
+	// OwnerTimeout closes a lobby whose owner has been away for this long.
+	OwnerTimeout time.Duration `toml:"owner_timeout"`
+	// RequireVerified holds every start until all names are proved.
+	RequireVerified bool `toml:"require_verified"`
+	// MaxPerAddress limits the seats in one lobby for one public address.
+	MaxPerAddress int `toml:"max_per_address"`
+}
+
+// DefaultOptions suit a league on the internet.
+func DefaultOptions() Options {
+	return Options{
+		Latency:       100 * time.Millisecond,
+		Countdown:     5 * time.Second,
+		LagAfter:      5 * time.Second,
+		VirtualHost:   "wisp",
+		OwnerTimeout:  10 * time.Minute,
+		MaxPerAddress: 10,
+	}
+}
+
+// Validate names each setting that is out of range.
+func (o Options) Validate() error {
+	problems := []error{
+		within("latency", o.Latency, 10*time.Millisecond, 500*time.Millisecond),
+		within("countdown", o.Countdown, 0, time.Minute),
+		within("lag_after", o.LagAfter, time.Second, time.Minute),
+		within("owner_timeout", o.OwnerTimeout, 10*time.Second, 24*time.Hour),
+		within("max_per_address", o.MaxPerAddress, 1, w3gs.MaxSlots),
+	}
+	if o.Latency%time.Millisecond != 0 {
+		problems = append(problems, fmt.Errorf("latency is %v; use whole milliseconds", o.Latency))
+	}
+	if o.VirtualHost == "" || len(o.VirtualHost) > w3gs.MaxPlayerName {
+		problems = append(problems, fmt.Errorf("virtual_host %q must have 1 to %d bytes", o.VirtualHost, w3gs.MaxPlayerName))
+	}
+	return errors.Join(problems...)
+}
+
+func within[T time.Duration | int](key string, value, low, high T) error {
+	if value < low || value > high {
+		return fmt.Errorf("%s is %v; set it between %v and %v", key, value, low, high)
+	}
+	return nil
+}
+
+// Map is what a lobby needs of its map.
+type Map struct {
+	Data  []byte
+	Check w3gs.MapCheck
+	Stat  w3gs.StatString
+	Type  w3gs.GameType
+	Table w3gs.SlotTable
+	HCL   string
+}
+
+// MapFrom describes a map of the catalog as hosted by hostName.
+func MapFrom(m *catalog.Map, hostName string) Map {
+	return Map{
+		Data: m.Data, Type: m.Type, Table: m.Table, HCL: m.HCL,
+		Check: w3gs.MapCheck{Path: m.Path, Size: m.Size, CRC32: m.CRC32, Checksum: m.Xoro, SHA1: m.SHA1},
+		Stat: w3gs.StatString{
+			Settings: m.Settings, Width: m.Width, Height: m.Height, MapChecksum: m.Xoro, MapPath: m.Path,
+			HostName: hostName, MapSHA1: slices.Clone(m.SHA1[:]), // a copy, or it would keep the whole map in memory
+		},
+	}
+}
+
+// Setup is everything that a game starts from.
+type Setup struct {
+	Options Options
+	Request link.Request
+	Map     Map
+	Key     string
+	Number  int
+	// EntryKey admits LAN players. Only the LAN advert gives it away.
+	EntryKey uint32
+	// LANOnly lets the first joiner own a lobby that has no owner.
+	LANOnly bool
+	// Created is the wall time at which the game's own clock is 0.
+	Created time.Time
+	// Secret seeds all of the game's randomness.
+	Secret [32]byte
+}

@@ -1,0 +1,98 @@
+package game
+
+import (
+	"log/slog"
+	"time"
+
+	"wisp/bot/link"
+	"wisp/w3gs"
+)
+
+// download is a player's way to having the map.
+type download struct {
+	complete   bool
+	running    bool
+	progressAt time.Duration
+	finishedAt time.Duration // 0 for a player who brought the map
+
+	sent, acked int // bytes
+	window      int // parts that may be on their way
+
+	// One part at a time is timed, to see whether a queue builds up on the line.
+	probeEnd int
+	probeAt  time.Duration
+	bestTrip time.Duration
+}
+
+const (
+	firstWindow, minWindow, maxWindow = 100, 25, 1600
+	// The window doubles while parts queue for less than the first, and shrinks above the second.
+	lowQueueing, highQueueing = 25 * time.Millisecond, 100 * time.Millisecond
+	// partsPerStep keeps a step short, so that downloaders take turns and other games get the processor.
+	partsPerStep = 32
+	stallLimit   = time.Minute
+)
+
+func (g *Game) mapReported(p *player, report w3gs.MapSize) {
+	d, size := &p.download, len(g.setup.Map.Data)
+	switch {
+	case g.phase != link.Lobby || d.complete:
+	case report.State == w3gs.MapSettled && report.Size == g.setup.Map.Check.Size:
+		if d.running {
+			d.finishedAt = g.now
+			g.log(slog.LevelDebug, "map downloaded", p.attr(), slog.Duration("took", g.now-p.joinedAt))
+		}
+		d.complete, d.running = true, false
+		g.slotOf(p).Download = 100
+		g.lobby.slotsChanged = true
+	case !d.running && report.State == w3gs.MapSettled:
+		*d = download{running: true, progressAt: g.now, window: firstWindow, bestTrip: Never}
+		send(g, p.alone(), w3gs.StartDownload{From: g.speaker()})
+		g.showProgress(p, 0)
+	case d.running && int(report.Size) > d.acked && int(report.Size) <= d.sent:
+		d.acknowledge(g.now, int(report.Size))
+		g.showProgress(p, min(d.acked*100/size, 99))
+	}
+}
+
+func (g *Game) showProgress(p *player, percent int) {
+	if s := g.slotOf(p); s.Download != uint8(percent) {
+		s.Download, g.lobby.percentChanged = uint8(percent), true
+	}
+}
+
+func (d *download) acknowledge(now time.Duration, held int) {
+	d.acked, d.progressAt = held, now
+	if d.probeEnd == 0 || held < d.probeEnd {
+		return
+	}
+	trip := now - d.probeAt
+	d.probeEnd, d.bestTrip = 0, min(d.bestTrip, trip)
+	switch queueing := trip - d.bestTrip; {
+	case queueing < lowQueueing:
+		d.window = min(2*d.window, maxWindow)
+	case queueing > highQueueing:
+		d.window = max(d.window*2/3, minWindow)
+	}
+}
+
+// advanceDownload sends what the window allows, and tells whether the player is still there.
+func (g *Game) advanceDownload(p *player) bool {
+	d, data := &p.download, g.setup.Map.Data
+	if !d.complete && g.due(d.progressAt+stallLimit) {
+		g.kick(p, "Removed %s, whose map download stands still.", p.Name)
+		return false
+	}
+	for parts := 0; d.running && d.sent < len(data) && d.sent-d.acked < d.window*w3gs.MaxMapPart; parts++ {
+		if parts == partsPerStep {
+			g.wakeBy(g.now)
+			break
+		}
+		end := min(d.sent+w3gs.MaxMapPart, len(data))
+		send(g, p.alone(), w3gs.MapPart{To: p.id, From: g.speaker(), Offset: uint32(d.sent), Data: data[d.sent:end]})
+		if d.sent = end; d.probeEnd == 0 {
+			d.probeEnd, d.probeAt = end, g.now
+		}
+	}
+	return true
+}

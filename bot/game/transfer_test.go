@@ -1,0 +1,74 @@
+package game_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"wisp/bot/link"
+	"wisp/maps/catalog"
+	"wisp/maps/mapgen"
+	"wisp/w3gs"
+)
+
+var largeMap = onMap(mapgen.Spec{DotA: true, Padding: 3 << 20}, catalog.Config{})
+
+// joinSlowly seats a player who lacks the map, on a line with a round trip.
+func (s *sim) joinSlowly(name string, trip time.Duration) *seat {
+	return s.join(name, lacksMap, func(v *visitor) { v.trip = trip })
+}
+
+func TestDownloadWindowStartsAt100PartsAndGrows(t *testing.T) {
+	s := newSim(t, largeMap)
+	bob := s.joinSlowly("bob", 100*time.Millisecond)
+	s.run(150 * time.Millisecond)
+	require.Len(t, got[w3gs.MapPart](bob), 100)
+	s.run(time.Second) // a fixed window would need 22 round trips
+	assert.Equal(t, s.setup.Map.Data, bob.Downloaded())
+	assert.EqualValues(t, 100, bob.slot().Download)
+}
+
+func TestStartIsHeldForADownloadWhichIsNotCountedAsPing(t *testing.T) {
+	s := newSim(t, largeMap)
+	ann, bob := s.join("ann"), s.joinSlowly("bob", 20*time.Second)
+	assert.Contains(t, ann.say("!start"), "Waiting for the map: bob")
+	s.run(100 * time.Second)
+	require.Equal(t, link.Lobby, s.game.Phase())
+	assert.Contains(t, ann.say("!ping 400"), "Nobody is above")
+	assert.Greater(t, len(got[w3gs.Ping](bob)), 18, "a client leaves if it is not pinged")
+	assert.Less(t, len(got[w3gs.SlotInfo](ann)), 20)
+	s.run(2 * time.Minute)
+	assert.NotEqual(t, link.Lobby, s.game.Phase())
+}
+
+func TestStalledDownloadFreesItsSlot(t *testing.T) {
+	s := newSim(t, largeMap)
+	bob := s.joinSlowly("bob", time.Hour)
+	for range 7 {
+		bob.sending = nil
+		bob.sendRaw(w3gs.Append(nil, w3gs.Pong{}))
+		s.run(10 * time.Second)
+	}
+	assert.True(t, bob.closed)
+	assert.Contains(t, bob.heard(), "stands still")
+}
+
+func TestRepeatedMapReportsChangeNothing(t *testing.T) {
+	s := newSim(t)
+	ann, bob := s.join("ann"), s.join("bob", lacksMap)
+	before := len(ann.received) + len(bob.received)
+	bob.Send(w3gs.MapSize{State: w3gs.MapSettled, Size: s.setup.Map.Check.Size})
+	bob.Send(w3gs.MapSize{State: w3gs.MapSettled})
+	s.run(0)
+	assert.Equal(t, before, len(ann.received)+len(bob.received))
+}
+
+func TestLeavingRightAfterADownloadHintsAtChecksums(t *testing.T) {
+	s := newSim(t)
+	s.join("ann").quit()
+	require.Zero(t, s.logged("checksums"))
+	s.join("bob", lacksMap).quit()
+	assert.Equal(t, 1, s.logged("checksums"))
+}

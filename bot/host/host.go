@@ -1,0 +1,184 @@
+// Package host puts sockets, a clock and a disk around games.
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/netip"
+	"sync"
+	"time"
+
+	"wisp/bot/game"
+	"wisp/bot/link"
+	"wisp/bot/realm"
+	"wisp/maps/catalog"
+	"wisp/w3gs"
+	"wisp/w3gs/lan"
+)
+
+// Options is the [host] table of the config.
+type Options struct {
+	Listen   string `toml:"listen"`    // the one TCP port of all games
+	MaxGames int    `toml:"max_games"` // lobbies included
+	game.Options
+}
+
+// DefaultOptions leave port 6112 to a PvPGN server or a game client on the same machine.
+func DefaultOptions() Options {
+	return Options{Listen: ":6113", MaxGames: 500, Options: game.DefaultOptions()}
+}
+
+// Validate names each setting that is out of range.
+func (o Options) Validate() error {
+	var games error
+	if o.MaxGames < 1 {
+		games = fmt.Errorf("max_games is %d; set it to 1 or more", o.MaxGames)
+	}
+	return errors.Join(games, o.Options.Validate())
+}
+
+// Maps gives a host the maps that requests name.
+type Maps interface {
+	Load(name string, version w3gs.Version) (*catalog.Map, error)
+}
+
+// Config is what a host is made of.
+type Config struct {
+	Options  Options
+	DataDir  string
+	Listener net.Listener
+	LAN      *lan.Server // nil for none
+	Realms   []*realm.Realm
+	Maps     Maps
+	Log      *slog.Logger
+}
+
+// Host runs lobbies and games. It implements link.Host.
+type Host struct {
+	Config
+	port         uint16
+	outbox       *outbox
+	door         door
+	newTransport func() (transport, error)
+
+	ready   chan struct{} // closed once Run has set the two below
+	ctx     context.Context
+	manager link.Manager
+
+	mu       sync.Mutex
+	runners  map[uint32]*runner // by lobby id
+	numbered int
+	stopped  bool
+	running  sync.WaitGroup
+}
+
+// New prepares a host and its folders.
+func New(config Config) (*Host, error) {
+	if len(config.Realms) > maxRealms {
+		return nil, fmt.Errorf("%d realms are configured, and a host counter can name only %d; run a second bot for the rest", len(config.Realms), maxRealms)
+	}
+	address, err := netip.ParseAddrPort(config.Listener.Addr().String())
+	if err != nil {
+		return nil, fmt.Errorf("game listener: %w", err)
+	}
+	box, err := openOutbox(config.DataDir, config.Log)
+	if err != nil {
+		return nil, err
+	}
+	return &Host{
+		Config: config, port: address.Port(), outbox: box, newTransport: newPlatformTransport,
+		ready: make(chan struct{}), runners: map[uint32]*runner{},
+	}, nil
+}
+
+// lastDelivery is how long a host that stops tries to hand in its results. What is left waits on disk.
+const lastDelivery = 10 * time.Second
+
+// Run serves until ctx ends, and then ends its games and reports them.
+func (h *Host) Run(ctx context.Context, manager link.Manager) error {
+	h.ctx, h.manager = ctx, manager
+	if err := h.outbox.collectLeftovers(); err != nil {
+		return err
+	}
+	close(h.ready)
+
+	var services sync.WaitGroup
+	services.Go(func() { h.outbox.deliverUntil(ctx, manager) })
+	services.Go(func() { h.syncJournals(ctx) })
+	services.Go(h.accept)
+	<-ctx.Done()
+
+	_ = h.Listener.Close() // only ends accept
+	h.mu.Lock()
+	h.stopped = true
+	h.mu.Unlock()
+	for _, r := range h.allRunners() {
+		r.post(mail{event: game.Stopped{}})
+	}
+	h.running.Wait()
+	services.Wait()
+
+	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastDelivery)
+	defer cancel()
+	h.outbox.deliverAll(last, manager)
+	return nil
+}
+
+// Unhost implements link.Host.
+func (h *Host) Unhost(ctx context.Context, key string) error {
+	for _, r := range h.allRunners() {
+		if r.key != key {
+			continue
+		}
+		before := make(chan link.Phase, 1)
+		if !r.post(mail{event: game.Unhosted{}, before: before}) {
+			break
+		}
+		select {
+		case phase := <-before:
+			if phase == link.Lobby {
+				return nil
+			}
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return link.ErrNoLobby
+}
+
+func (h *Host) allRunners() []*runner {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	all := make([]*runner, 0, len(h.runners))
+	for _, r := range h.runners {
+		all = append(all, r)
+	}
+	return all
+}
+
+func (h *Host) runnerOf(lobbyID uint32) *runner {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.runners[lobbyID]
+}
+
+// syncInterval bounds what a power cut takes from a journal.
+const syncInterval = 20 * time.Second
+
+func (h *Host) syncJournals(ctx context.Context) {
+	ticker := time.NewTicker(syncInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		for _, r := range h.allRunners() {
+			r.recorder.sync()
+		}
+	}
+}

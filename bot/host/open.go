@@ -1,0 +1,112 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"time"
+
+	"wisp/bot/game"
+	"wisp/bot/link"
+	"wisp/maps/catalog"
+)
+
+// A host counter holds the lobby's id, and above it where the advert was seen:
+// 0 on the LAN, else the realm's number from 1.
+const (
+	lobbyIDBits = 28
+	lobbyIDMask = 1<<lobbyIDBits - 1
+	maxRealms   = 1<<(32-lobbyIDBits) - 1
+)
+
+var errStopping = errors.New("the host is shutting down")
+
+// Open implements link.Host.
+func (h *Host) Open(ctx context.Context, req link.Request) (link.Status, error) {
+	select {
+	case <-h.ready:
+	case <-ctx.Done():
+		return link.Status{}, ctx.Err()
+	}
+	if err := req.Version.Hostable(); err != nil {
+		return link.Status{}, err
+	}
+	m, err := h.Maps.Load(req.Map, req.Version)
+	if err != nil {
+		return link.Status{}, err
+	}
+	setup := h.setupFor(req, m)
+	r, err := h.newRunner(setup.Key, req.Name, setup.Created)
+	if err != nil {
+		return link.Status{}, err
+	}
+	// Joins wait in the runner's mail from here on, so none is lost between the listing and the first step.
+	if setup.Number, err = h.register(r); err != nil {
+		r.release()
+		return link.Status{}, err
+	}
+	if r.adverts, err = h.advertise(ctx, r.lobbyID, setup); err != nil {
+		h.retire(r)
+		return link.Status{}, err
+	}
+	r.game = game.New(setup)
+	status := r.game.Status()
+	r.log.Info("lobby open", "map", req.Map, "owner", req.Owner.Name)
+	r.publish()
+	go r.run()
+	return status, nil
+}
+
+func (h *Host) setupFor(req link.Request, m *catalog.Map) game.Setup {
+	setup := game.Setup{
+		Options: h.Options.Options, Request: req, Created: time.Now(), EntryKey: randomUint32(),
+		LANOnly: len(h.realmsFor(req.Version)) == 0,
+		Map:     game.MapFrom(m, cmp.Or(req.Owner.Name, h.Options.VirtualHost)),
+	}
+	_, _ = rand.Read(setup.Secret[:]) // documented never to fail
+	setup.Key = fmt.Sprintf("%s-%08x%08x", setup.Created.UTC().Format("20060102-150405"), randomUint32(), randomUint32())
+	return setup
+}
+
+func randomUint32() uint32 {
+	var b [4]byte
+	_, _ = rand.Read(b[:]) // documented never to fail
+	return binary.LittleEndian.Uint32(b[:])
+}
+
+// register gives the runner an id that cannot be guessed, which keeps private lobbies private, and returns its number.
+func (h *Host) register(r *runner) (int, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	switch {
+	case h.stopped:
+		return 0, errStopping
+	case len(h.runners) >= h.Options.MaxGames:
+		return 0, link.ErrFull
+	}
+	for r.lobbyID == 0 || h.runners[r.lobbyID] != nil {
+		r.lobbyID = randomUint32() & lobbyIDMask
+	}
+	h.runners[r.lobbyID] = r
+	h.running.Add(1)
+	h.numbered++
+	return h.numbered, nil
+}
+
+// retire frees a registered runner's place at once, and what it holds as soon as its last bytes have left.
+func (h *Host) retire(r *runner) {
+	defer h.running.Done()
+	h.unregister(r)
+	r.release()
+}
+
+func (h *Host) unregister(r *runner) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.runners[r.lobbyID] == r {
+		delete(h.runners, r.lobbyID)
+	}
+}

@@ -1,0 +1,210 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"wisp/bot/game"
+	"wisp/bot/link"
+	"wisp/bot/realm"
+	"wisp/stats"
+)
+
+// runner is the goroutine that owns one game.
+type runner struct {
+	host      *Host
+	key       string
+	lobbyID   uint32
+	created   time.Time
+	log       *slog.Logger
+	box       mailbox
+	transport transport
+	recorder  *recorder
+
+	adverts  *adverts
+	game     *game.Game
+	status   link.Status
+	conns    []*conn
+	lastConn game.ConnID
+	scratch  [readSize]byte
+}
+
+// askLimit is how long the manager gets to answer a command.
+const askLimit = 10 * time.Second
+
+func (h *Host) newRunner(key, name string, created time.Time) (*runner, error) {
+	r := &runner{host: h, key: key, created: created, log: h.Log.With("game", name)}
+	var err error
+	if r.transport, err = h.newTransport(); err != nil {
+		return nil, fmt.Errorf("cannot open another game; raise the limit on open files: %w", err)
+	}
+	if r.recorder, err = h.outbox.record(key, h.Options.Latency, r.log); err != nil {
+		r.transport.close()
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *runner) run() {
+	defer r.host.retire(r)
+	defer r.survivePanic()
+	for {
+		wakeAt, eager := r.step()
+		if r.status.Phase == link.Over && len(r.conns) == 0 {
+			return
+		}
+		var deadline time.Time
+		if wakeAt != game.Never {
+			deadline = r.created.Add(wakeAt)
+		}
+		r.transport.wait(deadline, eager)
+	}
+}
+
+// survivePanic confines a fault to its own game, whose journal still gives a result.
+func (r *runner) survivePanic() {
+	if cause := recover(); cause != nil {
+		r.log.Error("a game failed and was ended; please report this", "panic", cause, "stack", string(debug.Stack()))
+		r.status.Phase, r.status.Players = link.Over, nil
+		r.announce()
+	}
+}
+
+// step is one wake: read everything, let the game act, and write once to each player.
+func (r *runner) step() (wakeAt time.Duration, eager bool) {
+	now := time.Since(r.created)
+	for _, c := range r.conns {
+		r.receive(now, c)
+	}
+	var answers []func()
+	for _, m := range r.box.take() {
+		if m.before != nil {
+			phase := r.game.Phase()
+			answers = append(answers, func() { m.before <- phase })
+		}
+		r.open(now, m)
+	}
+	out := r.game.Advance(now)
+
+	// Journal first: a packet that a player saw must outlive a crash.
+	r.recorder.append(out.Journal.Seal())
+	for _, s := range out.Sends {
+		if c := r.conn(s.Conn); c != nil {
+			c.queue(s.Bytes)
+		}
+	}
+	for _, effect := range out.Effects {
+		r.carryOut(now, effect)
+	}
+	wakeAt = min(out.WakeAt, r.flush(now, out.Eager))
+	if out.Changed {
+		r.publish()
+	}
+	for _, answer := range answers {
+		answer()
+	}
+	out.Reset()
+	return wakeAt, out.Eager
+}
+
+func (r *runner) open(now time.Duration, m mail) {
+	if join, ok := m.event.(game.Joining); ok {
+		socket, err := r.transport.adopt(m.conn)
+		if err != nil {
+			r.log.Error("cannot take a player's connection; raise the limit on open files", "error", err)
+			return
+		}
+		r.lastConn++
+		r.conns = append(r.conns, &conn{id: r.lastConn, socket: socket})
+		join.Conn = r.lastConn
+		// Anybody can name any realm. One that does not list the lobby leaves only the LAN's entry key.
+		if listing := r.adverts.on(join.Realm); listing != nil {
+			join.Account = listing.Account()
+		} else {
+			join.Realm, join.Profile.Role = stats.LAN, 0
+		}
+		m.event = join
+	}
+	r.game.Step(now, m.event)
+}
+
+func (r *runner) conn(id game.ConnID) *conn {
+	if i := slices.IndexFunc(r.conns, func(c *conn) bool { return c.id == id }); i >= 0 {
+		return r.conns[i]
+	}
+	return nil
+}
+
+func (r *runner) carryOut(now time.Duration, effect game.Effect) {
+	switch e := effect.(type) {
+	case game.Close:
+		if c := r.conn(e.Conn); c != nil {
+			c.beginClose(now)
+		}
+	case game.Verify:
+		r.verify(e)
+	case game.Ask:
+		go r.ask(e)
+	case game.Log:
+		r.log.LogAttrs(r.host.ctx, e.Level, e.Message, e.Attrs...)
+	}
+}
+
+func (r *runner) verify(e game.Verify) {
+	c, listing := r.conn(e.Conn), r.adverts.on(e.Who.Realm)
+	if c == nil || listing == nil {
+		return
+	}
+	c.cancelCheck = listing.Check(e.Who.Name, func(v realm.Verdict) {
+		switch v.Kind {
+		case realm.Verified:
+			r.post(mail{event: game.Vouched{Conn: e.Conn}})
+		case realm.Elsewhere:
+			r.post(mail{event: game.FoundElsewhere{Conn: e.Conn, Where: v.Detail}})
+		case realm.Coded:
+			r.post(mail{event: game.CodeWhispered{Conn: e.Conn, Code: v.Detail}})
+		}
+	})
+}
+
+func (r *runner) ask(e game.Ask) {
+	ctx, cancel := context.WithTimeout(r.host.ctx, askLimit)
+	defer cancel()
+	lines, err := r.host.manager.Ask(ctx, e.Question)
+	if err != nil {
+		r.log.Warn("the manager did not answer a command", "line", e.Question.Line, "error", err)
+		lines = []string{"That cannot be answered just now. Try again later."}
+	}
+	r.post(mail{event: game.Answered{Conn: e.Conn, Lines: lines}})
+}
+
+func (r *runner) publish() {
+	if r.status.Phase != link.Over {
+		r.status = r.game.Status()
+		r.announce()
+	}
+}
+
+// announce frees the account and the place first, since the manager may ask for the next lobby at once.
+func (r *runner) announce() {
+	r.adverts.show(r.status)
+	if r.status.Phase == link.Over {
+		r.host.unregister(r)
+		r.host.running.Go(func() { r.recorder.finish(r.host.ctx) })
+	}
+	r.host.manager.Changed(r.status)
+}
+
+// release frees what the runner holds.
+func (r *runner) release() {
+	r.box.close()
+	for _, c := range r.conns {
+		c.close()
+	}
+	r.transport.close()
+	r.recorder.finish(r.host.ctx)
+}

@@ -1,0 +1,79 @@
+package journal
+
+import (
+	"slices"
+	"time"
+
+	"wisp/stats"
+	"wisp/stats/tally"
+	"wisp/w3gs"
+)
+
+// Result reads the rest of the journal and derives the game's result.
+func (r *Reader) Result() (stats.Game, error) {
+	d := digest{game: r.Snapshot.Game}
+	d.game.Players = slices.Clone(d.game.Players)
+	d.tally = tally.New(&d.game)
+	if err := r.Each(d.apply); err != nil {
+		return stats.Game{}, err
+	}
+	return d.finish(), nil
+}
+
+type digest struct {
+	game  stats.Game // its Duration is the game time so far
+	tally *tally.Tally
+}
+
+func (d *digest) player(id w3gs.PlayerID) *stats.Player {
+	if i := slices.IndexFunc(d.game.Players, func(p stats.Player) bool { return p.PID == uint8(id) }); i >= 0 {
+		return &d.game.Players[i]
+	}
+	return &stats.Player{} // an id that is no person's
+}
+
+func (d *digest) apply(record Record) error {
+	switch record.Kind {
+	case KindLoaded:
+		d.player(record.Player()).LoadTime = record.Duration()
+	case KindLeft:
+		p := d.player(record.Player())
+		p.Left, p.LeftAt = record.LeaveReason(), d.game.Duration
+		d.tally.Leave(d.game.Duration, record.Player())
+	case KindDispute:
+		d.game.Disputes = append(d.game.Disputes, record.Text())
+	case KindSent:
+		packet, err := record.history()
+		d.witness(packet)
+		return err
+	}
+	return nil
+}
+
+func (d *digest) witness(packet w3gs.Packet) {
+	var blocks w3gs.Blocks
+	switch p := packet.(type) {
+	case w3gs.Tick:
+		d.game.Duration += time.Duration(p.Millis) * time.Millisecond
+		blocks = p.Blocks
+	case w3gs.TickOverflow:
+		blocks = p.Blocks
+	case w3gs.Chat:
+		scope := [...]stats.ChatScope{stats.ChatAll, stats.ChatAllies, stats.ChatObservers, stats.ChatPrivate}[min(p.Scope, w3gs.ScopePrivate)]
+		d.game.Chat = append(d.game.Chat, stats.ChatLine{At: d.game.Duration, Name: d.player(p.From).Name, Scope: scope, Text: p.Text})
+	}
+	for from, payload := range blocks.All() {
+		d.tally.Action(d.game.Duration, from, payload)
+	}
+}
+
+// finish blames the host for every player whose leaving is not recorded.
+func (d *digest) finish() stats.Game {
+	for i := range d.game.Players {
+		if p := &d.game.Players[i]; p.Left == "" {
+			p.Left, p.LeftAt = stats.LeftWithHost, d.game.Duration
+		}
+	}
+	d.tally.Finish()
+	return d.game
+}

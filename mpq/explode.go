@@ -102,7 +102,8 @@ func explode(dst, src []byte, limit int) ([]byte, error) {
 			length, lowBits := int(lengthBase[symbol])+extra, dictionaryBits
 			if length == endOfStream {
 				return dst, nil
-			} else if length == 2 {
+			}
+			if length == 2 {
 				lowBits = 2
 			}
 			symbol, w = w.decode(distanceCode)

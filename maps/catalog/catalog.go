@@ -93,11 +93,14 @@ func (c *Catalog) Len() int { return len(c.index.Load().entries) }
 // version number may not. An empty query matches every map.
 func (c *Catalog) Search(query string) []string { return c.index.Load().search(query) }
 
-// Load loads the map that name settles on, as for Search.
+// Load loads the map that name settles on, as for Search. A name with its extension must be exact, but for letter case.
 func (c *Catalog) Load(name string, version w3gs.Version) (*Map, error) {
 	const shown = 3
 	index := c.index.Load()
 	found := index.search(name)
+	if isMapFile(name) { // a file that is gone must not turn into a similar one
+		found = index.exact(name)
+	}
 	if len(found) == 0 || name == "" {
 		return nil, explain(name, fmt.Errorf("%w; check the name, or put the file in the map folder", ErrNotFound))
 	} else if len(found) > 1 {

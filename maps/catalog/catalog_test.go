@@ -150,6 +150,7 @@ func TestReplacingTheFileLeavesLobbiesAlone(t *testing.T) {
 func TestErrorsNameFileCauseAndCure(t *testing.T) {
 	dir := t.TempDir()
 	put(t, dir, "page.w3x", []byte("<html>"))
+	put(t, dir, "empty.w3x", nil)
 	put(t, dir, "big 1.w3x", mapgen.Generate(mapgen.Spec{Teams: []int{12, 12}}))
 	put(t, dir, "own.w3x", mapgen.Generate(mapgen.Spec{Files: map[string][]byte{`Scripts\common.j`: {1}}}))
 	require.NoError(t, os.Truncate(put(t, dir, "big 2.w3x", nil), w3map.MaxSize+1))
@@ -160,6 +161,8 @@ func TestErrorsNameFileCauseAndCure(t *testing.T) {
 		"big 2":       `map big 2.w3x: .*limit of 512 MiB`,
 		"big":         `several maps match, such as big 2.w3x, big 1.w3x`,
 		"own":         `map own.w3x: .*blizzard.j.*set scripts_dir`,
+		"empty":       `map empty.w3x: not a Warcraft III map`,
+		"pages.w3x":   `no such map`,
 		"../../other": `no such map; check the name`,
 	} {
 		_, err := c.Load(name, v126)

@@ -10,7 +10,7 @@ import (
 // Limits of a query. A chat line is shorter, and so is any real name.
 const (
 	maxQuerySize  = 512
-	maxQueryWords = 12
+	maxQueryWords = 16
 )
 
 // file is a map and its settings file, which need not exist, as paths below the folder.
@@ -20,14 +20,14 @@ type entry struct {
 	file
 	words  []string // of the file's name, then of its folders
 	ids    []int32  // of the words, in the vocabulary
-	joined string   // the words of the file's name, with nothing between
+	joined term     // the words of the file's name, with nothing between
 }
 
 // index is the folder at one moment. It never changes.
 type index struct {
 	files      []file
-	entries    []*entry // in the order of results
-	vocabulary []string
+	entries    []entry // in the order of results
+	vocabulary []term
 	byName     map[string]*entry
 	byPath     map[string][]string // folded, with and without extension
 	byBase     map[string][]string // the same without folders
@@ -39,23 +39,25 @@ func newIndex(files []file, aliases map[string]string) *index {
 		files: files, byName: make(map[string]*entry, len(files)), aliases: map[string]string{},
 		byPath: make(map[string][]string, 2*len(files)), byBase: make(map[string][]string, 2*len(files)),
 	}
-	ids := map[string]int32{}
 	for _, f := range files {
 		dir, base := path.Split(fold(stem(f.name)))
-		e := &entry{file: f, words: words(base)}
-		e.joined, e.words = strings.Join(e.words, ""), append(e.words, words(dir)...)
-		for _, word := range e.words {
-			if _, ok := ids[word]; !ok {
-				ids[word], x.vocabulary = int32(len(ids)), append(x.vocabulary, word)
-			}
-			e.ids = append(e.ids, ids[word])
-		}
-		x.entries, x.byName[f.name] = append(x.entries, e), e
+		own := words(base)
+		x.entries = append(x.entries, entry{file: f, joined: newTerm(strings.Join(own, "")), words: append(own, words(dir)...)})
 	}
-	slices.SortFunc(x.entries, func(a, b *entry) int {
+	slices.SortFunc(x.entries, func(a, b entry) int {
 		return cmp.Or(slices.CompareFunc(a.words, b.words, compareWords), strings.Compare(a.name, b.name))
 	})
-	for _, e := range x.entries {
+	// Numbering the words after sorting lets a search walk memory in order.
+	ids := map[string]int32{}
+	for i := range x.entries {
+		e := &x.entries[i]
+		x.byName[e.name], e.ids = e, make([]int32, len(e.words))
+		for j, word := range e.words {
+			if _, ok := ids[word]; !ok {
+				ids[word], x.vocabulary = int32(len(ids)), append(x.vocabulary, newTerm(word))
+			}
+			e.ids[j] = ids[word]
+		}
 		folded := fold(e.name)
 		for _, key := range []string{folded, stem(folded)} {
 			x.byPath[key] = append(x.byPath[key], e.name)
@@ -68,29 +70,33 @@ func newIndex(files []file, aliases map[string]string) *index {
 	return x
 }
 
+// exact gives the maps of that name or stem, with or without their folders.
+func (x *index) exact(name string) []string {
+	if x.byName[name] != nil {
+		return []string{name}
+	}
+	name = fold(strings.TrimSpace(name))
+	if found := x.byPath[name]; found != nil {
+		return slices.Clone(found)
+	}
+	return slices.Clone(x.byBase[name])
+}
+
 // search gives the matches of the strictest kind that has any.
 func (x *index) search(query string) []string {
-	if x.byName[query] != nil {
-		return []string{query}
+	if target, ok := x.aliases[fold(strings.TrimSpace(query))]; ok {
+		query = target
 	}
-	if len(query) > maxQuerySize {
-		return nil
+	if found := x.exact(query); len(found) > 0 || len(query) > maxQuerySize {
+		return found
 	}
 	query = fold(strings.TrimSpace(query))
-	if target, ok := x.aliases[query]; ok {
-		query = fold(strings.TrimSpace(target))
-	}
-	for _, exact := range [][]string{x.byPath[query], x.byBase[query]} {
-		if len(exact) > 0 {
-			return slices.Clone(exact)
-		}
-	}
 	typed := words(stem(query))
 	if len(typed) > maxQueryWords || len(typed) == 0 && query != "" {
 		return nil
 	}
 	joined := strings.Join(typed, "")
-	if found := x.filter(func(e *entry) bool { return e.joined == joined && sameNumbers(e.words, typed) }); len(found) > 0 && query != "" {
+	if found := x.filter(func(e *entry) bool { return e.joined.text == joined && sameNumbers(e.words, typed) }); len(found) > 0 && query != "" {
 		return found
 	}
 	if found := x.match(typed, false); len(found) > 0 {
@@ -105,8 +111,8 @@ func sameNumbers(name, typed []string) bool {
 }
 
 func (x *index) filter(keep func(*entry) bool) (names []string) {
-	for _, e := range x.entries {
-		if keep(e) {
+	for i := range x.entries {
+		if e := &x.entries[i]; keep(e) {
 			names = append(names, e.name)
 		}
 	}
@@ -121,11 +127,11 @@ func (x *index) match(typed []string, typos bool) []string {
 		letters, numbers fit
 	}
 	ranks := make([]rank, len(x.entries))
-	for i, e := range x.entries {
-		ranks[i].entry = e
+	for i := range x.entries {
+		ranks[i].entry = &x.entries[i]
 	}
 	for _, word := range typed {
-		fitOf, kept := x.fitter(word, typos), ranks[:0]
+		fitOf, kept := x.fitter(newTerm(word), typos), ranks[:0]
 		for _, r := range ranks {
 			if f := fitOf(r.entry); f == fitNone {
 				continue
@@ -136,7 +142,9 @@ func (x *index) match(typed []string, typos bool) []string {
 			}
 			kept = append(kept, r)
 		}
-		ranks = kept
+		if ranks = kept; len(ranks) == 0 {
+			return nil
+		}
 	}
 	// Whoever has 6.5 means that, not 6.59; but "war" does not rule out "wars".
 	if slices.ContainsFunc(ranks, func(r rank) bool { return r.numbers == fitWhole }) {
@@ -154,7 +162,7 @@ func (x *index) match(typed []string, typos bool) []string {
 }
 
 // fitter judges each word of the vocabulary once, however many names hold it.
-func (x *index) fitter(typed string, typos bool) func(*entry) fit {
+func (x *index) fitter(typed term, typos bool) func(*entry) fit {
 	const unjudged = fitNone + 1
 	fits := slices.Repeat([]fit{unjudged}, len(x.vocabulary))
 	return func(e *entry) fit {
@@ -165,7 +173,7 @@ func (x *index) fitter(typed string, typos bool) func(*entry) fit {
 			}
 			best = min(best, fits[id])
 		}
-		if best > fitPart && !isNumber(typed) && strings.Contains(e.joined, typed) {
+		if best > fitPart && !typed.number && e.joined.contains(typed) {
 			return fitPart // "echoisles"
 		}
 		return best

@@ -53,7 +53,10 @@ func (c *Catalog) follow(wait time.Duration, done <-chan struct{}) {
 			wait = c.scan()
 			timer.Reset(wait)
 			continue
-		case <-events:
+		case event := <-events:
+			if !event.Has(fsnotify.Create | fsnotify.Remove | fsnotify.Rename) {
+				continue // the index holds only names
+			}
 		case <-lost:
 		}
 		if soon := c.settle / 4; wait > soon { // one scan serves a burst of events

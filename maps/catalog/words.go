@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"math/bits"
 	"path"
 	"strings"
 	"unicode"
@@ -77,15 +78,42 @@ const (
 	fitNone
 )
 
-func fitWord(typed, word string, typos bool) fit {
+const maxSlips = 2
+
+// term is text with a sketch that rules out most comparisons at once.
+type term struct {
+	text   string
+	length int    // in runes
+	runes  uint64 // a bit for each rune in it
+	number bool
+}
+
+func newTerm(text string) term {
+	t := term{text: text, number: span(text, isDigit) > 0}
+	for _, r := range text {
+		t.length, t.runes = t.length+1, t.runes|1<<(r%64)
+	}
+	return t
+}
+
+// lacks is at most the number of runes of other that t does not have.
+func (t term) lacks(other term) int { return bits.OnesCount64(other.runes &^ t.runes) }
+
+func (t term) contains(part term) bool {
+	return t.lacks(part) == 0 && strings.Contains(t.text, part.text)
+}
+
+func fitWord(typed, word term, typos bool) fit {
 	switch {
-	case isNumber(typed) != isNumber(word):
+	case typed.number != word.number:
 		return fitNone
-	case isNumber(typed):
-		return fitNumber(typed, word)
-	case typed == word:
+	case typed.number:
+		return fitNumber(typed.text, word.text)
+	case word.lacks(typed) > maxSlips:
+		return fitNone
+	case word.contains(typed) && word.length == typed.length:
 		return fitWhole
-	case strings.Contains(word, typed):
+	case word.contains(typed):
 		return fitPart
 	case typos && isTypo(typed, word):
 		return fitTypo
@@ -102,7 +130,7 @@ func fitNumber(typed, word string) fit {
 		return fitPart
 	}
 	if !strings.Contains(typed, ".") { // "659" and "59" for "6.59"
-		if major, minor, ok := strings.Cut(word, "."); ok && strings.HasPrefix(minor, strings.TrimPrefix(typed, major)) {
+		if major, minor, ok := strings.Cut(word, "."); ok && (strings.HasPrefix(minor, typed) || strings.HasPrefix(major+minor, typed)) {
 			return fitPart
 		}
 	}
@@ -110,14 +138,13 @@ func fitNumber(typed, word string) fit {
 }
 
 // isTypo allows one slip from four letters on and two from eight on. Swapped neighbours are one slip.
-func isTypo(typed, word string) bool {
-	length := utf8.RuneCountInString(typed)
-	slips := min(length/4, 2)
-	if longer := utf8.RuneCountInString(word) - length; slips == 0 || longer > slips || -longer > slips {
+func isTypo(typed, word term) bool {
+	slips := min(typed.length/4, maxSlips)
+	if slips == 0 || max(word.length-typed.length, typed.length-word.length, word.lacks(typed), typed.lacks(word)) > slips {
 		return false
 	}
-	distance := levenshtein.ComputeDistance(typed, word)
-	return distance <= slips || distance == 2 && isSwap([]rune(typed), word)
+	distance := levenshtein.ComputeDistance(typed.text, word.text)
+	return distance <= slips || distance == 2 && isSwap([]rune(typed.text), word.text)
 }
 
 func isSwap(typed []rune, word string) bool {

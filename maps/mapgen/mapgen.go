@@ -69,7 +69,7 @@ func Generate(spec Spec) []byte {
 
 	header := make([]byte, headerSize)
 	copy(header, wire.AppendUint32(wire.AppendText([]byte("HM3W\x00\x00\x00\x00"), spec.Name), spec.flags(), uint32(spec.players())))
-	return append(header, archive.Bytes()...)
+	return slices.Concat(header, archive.Bytes())
 }
 
 func (s Spec) players() (n int) {

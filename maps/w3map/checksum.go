@@ -3,6 +3,7 @@ package w3map
 import (
 	"bytes"
 	"crypto/sha1"
+	"crypto/subtle"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -32,6 +33,14 @@ func step(sum, x uint32) uint32 { return bits.RotateLeft32(sum^x, 3) }
 
 // xorRotate continues sum over the words of data, then over the bytes that fill no word.
 func xorRotate(sum uint32, data []byte) uint32 {
+	if len(data) > chunkSize {
+		// The rotations come full circle every 32 words, so whole chunks can be merged first.
+		var merged [chunkSize]byte
+		for ; len(data) >= chunkSize; data = data[chunkSize:] {
+			subtle.XORBytes(merged[:], merged[:], data[:chunkSize])
+		}
+		sum = xorRotate(sum, merged[:])
+	}
 	for ; len(data) >= 4; data = data[4:] {
 		sum = step(sum, binary.LittleEndian.Uint32(data))
 	}

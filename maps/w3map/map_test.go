@@ -31,6 +31,18 @@ func parse(t *testing.T, spec mapgen.Spec, v string, scripts Scripts) *Map {
 
 func TestXorRotate(t *testing.T) { assert.EqualValues(t, 0x3626c6fe, xorRotate(0, []byte("abcdefg"))) }
 
+func TestXorRotateEqualsWordByWord(t *testing.T) {
+	data := mapgen.Generate(mapgen.Spec{Padding: 5 * chunkSize})
+	rapid.Check(t, func(t *rapid.T) {
+		start, part := rapid.Uint32().Draw(t, "start"), data[:rapid.IntRange(0, len(data)).Draw(t, "size")]
+		want := start
+		for word := range slices.Chunk(part, 4) {
+			want = xorRotate(want, word)
+		}
+		require.Equal(t, want, xorRotate(start, part))
+	})
+}
+
 func TestGeneratedDotA(t *testing.T) {
 	m := parse(t, mapgen.Spec{Name: "|cffFF0000Дота|r 1.0", DotA: true, Padding: 100_000}, "1.26", Scripts{})
 	assert.Equal(t, "Дота 1.0", m.PlainName())

@@ -39,8 +39,9 @@ func (r *readAhead) start(name string) (*stream, error) {
 		defer f.Close()
 		for s.err == nil {
 			block := blockPool.Get().(*[blockSize]byte)[:0]
-			for n := 0; len(block) < blockSize && s.err == nil; block = block[:len(block)+n] {
-				n, s.err = f.Read(block[len(block):blockSize])
+			for len(block) < blockSize && s.err == nil { // io.ReadFull would hide a decoder's ErrUnexpectedEOF
+				n, err := f.Read(block[len(block):blockSize])
+				block, s.err = block[:len(block)+n], err
 			}
 			select {
 			case s.blocks <- block:

@@ -17,6 +17,7 @@ import (
 // cli lists the subcommands. A Run method may take a context.Context, which
 // ends on SIGINT or SIGTERM, and a *console.
 type cli struct {
+	Demo     demoCmd     `cmd:"" help:"Watch the bot host a game for simulated players."`
 	Run      runCmd      `cmd:"" help:"Run the bot."`
 	Commands commandsCmd `cmd:"" help:"List the chat commands."`
 	Games    gamesCmd    `cmd:"" help:"Look at stored games."`

@@ -15,7 +15,7 @@ var (
 	ErrBadGameName = fmt.Errorf("a game's name needs 1 to %d bytes and no control characters", bncs.MaxGameName)
 	ErrNameTaken   = errors.New("another game has that name")
 	ErrNotListed   = errors.New("the realm does not list the game")
-	ErrGameFull    = errors.New("the game is full")
+	ErrGameFull    = errors.New("the game is full or needs a password")
 	ErrGameStarted = errors.New("the game has started")
 )
 

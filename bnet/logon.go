@@ -52,7 +52,7 @@ type Config struct {
 	Create   bool   // make the account if the realm does not know it
 	GamePort uint16 // where this account's games are hosted, if it hosts any
 
-	Exe   auth.Exe       // its fields that are set replace those from Files
+	Exe   auth.Exe       // its fields that are set replace those from Files, or the version's constants
 	Files auth.GameFiles // for a realm with a version check of its own
 	Keys  []auth.Key
 
@@ -164,6 +164,8 @@ func answerChallenge(cfg Config, challenge bncs.AuthInfoReply) (check bncs.AuthC
 		if exe, err = cfg.Files.Exe(challenge.Formula, challenge.MPQName); err != nil {
 			return check, err
 		}
+	} else if cfg.Exe != exe {
+		exe, _ = auth.KnownExe(cfg.Version)
 	}
 	random := auth.Random()
 	check = bncs.AuthCheck{

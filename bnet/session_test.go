@@ -169,6 +169,14 @@ func TestStrictRealmGetsTheVersionsConstantsAndKeys(t *testing.T) {
 	})
 }
 
+func TestChecksumAloneCanBeReplaced(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		refuse := answering(bncs.AuthCheck{}, bncs.AuthCheckReply{Status: bncs.CheckBadVersion})
+		_, err := logOn(t, Config{Exe: auth.Exe{Checksum: 7}, Dial: refuse})
+		require.ErrorContains(t, err, "0x011A0001 with checksum 0x00000007")
+	})
+}
+
 func TestCancelEndsALogon(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)

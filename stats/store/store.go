@@ -30,7 +30,7 @@ const (
 	commonOptions = "_busy_timeout=10000&_stmt_cache_size=64"
 	// In WAL mode only FULL syncs each commit. Immediate transactions wait for
 	// another process's write, where deferred ones would fail.
-	writerOptions = commonOptions + "&_journal_mode=WAL&_synchronous=FULL&_foreign_keys=on&_txlock=immediate"
+	writerOptions = commonOptions + "&_synchronous=FULL&_foreign_keys=on&_txlock=immediate"
 	readerOptions = commonOptions + "&mode=ro"
 	readers       = 4
 )
@@ -104,6 +104,10 @@ func migrate(ctx context.Context, db *sql.DB) error {
 	}
 	if foreign {
 		return errors.New("it belongs to another program; give wisp a file of its own")
+	}
+	// Only now, since the mode is written into the file.
+	if _, err := db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
+		return err
 	}
 	current, latest, err := provider.GetVersions(ctx)
 	if err != nil {

@@ -17,7 +17,6 @@ linters:
     - copyloopvar
     - depguard
     - durationcheck
-    - errname
     - errorlint
     - forbidigo
     - funlen

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -45,12 +46,18 @@ func decode(text string, into *Config) error {
 	return d.value(node{Primitive: root}, reflect.ValueOf(into).Elem())
 }
 
+var unquoted = regexp.MustCompile(`=\s*[\pL\d$/.:]`)
+
+// syntaxError adds the cure for the two commonest slips.
 func syntaxError(text string, e toml.ParseError) error {
-	lines, at := strings.Split(text, "\n"), e.Position.Line
-	if at >= 1 && at <= len(lines) && strings.Contains(lines[at-1], `\`) {
-		return fmt.Errorf("line %d: %s", at, backslashCure)
+	lines, cure := strings.Split(text, "\n"), ""
+	switch line := lines[min(max(e.Position.Line, 1), len(lines))-1]; {
+	case strings.Contains(line, `\`):
+		cure = "; " + backslashCure
+	case unquoted.MatchString(line):
+		cure = "; anything but a whole number, true or false goes in quotes"
 	}
-	return fmt.Errorf("line %d: %s", at, e.Message)
+	return fmt.Errorf("line %d: %s%s", e.Position.Line, e.Message, cure)
 }
 
 func (d *decoder) value(n node, v reflect.Value) error {

@@ -131,6 +131,7 @@ func (b *bot) wire() (err error) {
 
 // run returns when ctx has ended, or a part has failed, and every result is safe.
 func (b *bot) run(ctx context.Context) error {
+	b.announce()
 	parts, ctx := errgroup.WithContext(ctx)
 	for _, r := range b.realms {
 		parts.Go(func() error { return r.Run(ctx) })
@@ -138,21 +139,26 @@ func (b *bot) run(ctx context.Context) error {
 	if b.lan != nil {
 		parts.Go(func() error { return b.lan.Run(ctx) })
 	}
-	ports := []any{"game_port", b.gamePort.Addr()}
 	if b.webPort != nil {
 		parts.Go(func() error { return web.Serve(ctx, b.webPort) })
-		ports = append(ports, "web", b.webPort.Addr())
 	}
 	parts.Go(func() error { return b.host.Run(ctx, b.manager) })
 	parts.Go(func() error {
 		b.manager.Run(ctx)
 		return nil
 	})
-	b.log.With(ports...).Info("wisp is running", "game_version", b.cfg.GameVersion, "maps", b.maps.Len()+len(b.maps.loose))
+	return parts.Wait()
+}
+
+func (b *bot) announce() {
+	log := b.log.With("game_port", b.gamePort.Addr())
+	if b.webPort != nil {
+		log = log.With("web", b.webPort.Addr())
+	}
+	log.Info("wisp is running", "game_version", b.cfg.GameVersion, "maps", b.maps.Len()+len(b.maps.loose))
 	if len(b.realms) == 0 && (b.lan == nil || len(b.cfg.Autohost) == 0) {
 		b.log.Warn("no game can be hosted; add a [[realm]], or enable [lan] and add an [[autohost]]")
 	}
-	return parts.Wait()
 }
 
 func (b *bot) close() {

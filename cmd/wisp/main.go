@@ -2,9 +2,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/signal"
 	"syscall"
@@ -31,11 +34,21 @@ type configFlag struct {
 	Config string `short:"c" placeholder:"FILE" help:"Config file (default: wisp.toml)."`
 }
 
+// load falls back on the defaults only where `wisp run --map` has left a database without a config.
 func (f configFlag) load() (*config.Config, error) {
-	if f.Config == "" {
-		return config.Load(config.DefaultFile)
+	cfg, absent, err := f.read()
+	if absent {
+		if _, statErr := os.Stat(config.Default().DatabasePath()); statErr == nil {
+			return config.Default(), nil
+		}
 	}
-	return config.Load(f.Config)
+	return cfg, err
+}
+
+// read reports as absent that no file was named and the default one is not there.
+func (f configFlag) read() (cfg *config.Config, absent bool, err error) {
+	cfg, err = config.Load(cmp.Or(f.Config, config.DefaultFile))
+	return cfg, f.Config == "" && errors.Is(err, fs.ErrNotExist), err
 }
 
 // Exit statuses.

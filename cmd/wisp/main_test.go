@@ -84,7 +84,7 @@ func scriptExpand(ts *testscript.TestScript, _ bool, args []string) {
 func scriptUntil(ts *testscript.TestScript, _ bool, args []string) {
 	p, err := startWisp(ts.MkAbs("."), args[1:]...)
 	ts.Check(err)
-	ts.Defer(func() { _ = p.stop() }) // how it ends is checked by TestRunEndsCleanlyOnInterrupt
+	ts.Defer(func() { _ = p.stop() }) // a script checks only the start
 	found := p.await(args[0], 20*time.Second)
 	_, err = ts.Stderr().Write([]byte(p.output()))
 	ts.Check(err)

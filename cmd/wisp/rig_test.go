@@ -159,7 +159,7 @@ func TestRigLeague(t *testing.T) {
 	expected := corpus.JSON[[]dotaResult](t, "replays/expected.json")
 	want := expected[slices.IndexFunc(expected, func(r dotaResult) bool { return r.File == "dota-130-full.w3g" })].DotA
 	got := b.storedGame()
-	assert.False(t, got.Disputed)
+	assert.True(t, got.Disputed, "an hour of DotA in seconds is implausible, yet its figures are kept")
 	assert.Equal(t, want.Winner, got.DotA.Winner)
 	require.Len(t, got.DotA.Players, len(want.Players))
 	for i, figures := range want.Players {

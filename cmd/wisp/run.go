@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"path/filepath"
 	"strings"
@@ -59,8 +58,8 @@ func (r *runCmd) Run(ctx context.Context, out *console) error {
 
 // settings lays the flags over the config.
 func (r *runCmd) settings() (*config.Config, error) {
-	cfg, err := r.load()
-	if r.Config == "" && errors.Is(err, fs.ErrNotExist) {
+	cfg, absent, err := r.read()
+	if absent {
 		if r.Map == "" {
 			return nil, fmt.Errorf("%w, or host a map on the LAN with --map FILE", err)
 		}

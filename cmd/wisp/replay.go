@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
+	"wisp/bot/config"
 	"wisp/stats"
 	"wisp/stats/archive"
 	"wisp/stats/store"
@@ -71,6 +73,9 @@ func (c *replayImportCmd) Run(ctx context.Context, out *console) error {
 	if err != nil {
 		return err
 	}
+	if err := checkImportRealm(cfg, c.Realm); err != nil {
+		return err
+	}
 	files, unreadable := archive.Find(c.Paths)
 	if len(files)+len(unreadable) == 0 {
 		return fmt.Errorf("found no .w3g file in %s", strings.Join(c.Paths, ", "))
@@ -92,6 +97,18 @@ func (c *replayImportCmd) Run(ctx context.Context, out *console) error {
 		return fmt.Errorf("could not read %d of %d files", len(report.Failed), len(files)+len(unreadable))
 	}
 	return err
+}
+
+// checkImportRealm catches a slip that would credit games to accounts nobody has.
+func checkImportRealm(cfg *config.Config, name string) error {
+	known := []string{stats.LAN}
+	for _, r := range cfg.Realms {
+		known = append(known, stats.Fold(r.Name))
+	}
+	if name != "" && !slices.Contains(known, stats.Fold(name)) {
+		return fmt.Errorf("the config has no realm %q; give --realm one of: %s", name, strings.Join(known, ", "))
+	}
+	return nil
 }
 
 // importFiles goes on after a bad file, and stops when the store or the folder fails.

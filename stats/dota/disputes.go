@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	// fallen is the last health that an ancient reports.
-	fallen = 10
+	// fallen is the health that a destroyed ancient has surely reported. Its last
+	// report, 10, is sent only if it is hit again below that.
+	fallen = 25
 	// clockSlack is how far the map's clock may be ahead of ours. Pauses put it behind.
 	clockSlack = time.Minute
 	// afterglow is how long most players stay after a real end, with a wide margin.
@@ -53,6 +54,7 @@ func (f *Fold) doubts(end time.Duration) []string {
 		}
 	}
 	doubt(f.changed, "the result was reported more than once, and differently")
+	doubt(f.rescued, "the result came from %s, who was not known to be the sender; -switch can cause that", f.reporter)
 	if f.winner != "" {
 		loser, played := f.winner.Opponent(), (f.wonAt - f.startAt).Round(time.Second)
 		doubt(f.ancients[loser] > fallen, "the %s won while the ancient of the %s stood at %d%%", f.winner, loser, f.ancients[loser])
@@ -74,7 +76,7 @@ func (f *Fold) doubts(end time.Duration) []string {
 			unreported++
 		}
 		p := m.result()
-		doubt(m.position != 0 && positions[m.position], "%s was given another player's seat", p.Name)
+		doubt(positions[m.position], "%s was given another player's seat", p.Name)
 		positions[m.position] = true
 		doubt(min(p.Kills, p.Deaths, p.Assists, p.CreepKills, p.CreepDenies, p.NeutralKills) < 0, "%s has a negative total", p.Name)
 		doubt(p.Deaths > freeDeaths+int(end/shortestLife), "%s died %d times in %s", p.Name, p.Deaths, end.Round(time.Second))

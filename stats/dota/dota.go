@@ -1,7 +1,7 @@
 // Package dota folds the records that DotA maps send into a result.
 //
-// The map makes one client send every record: that of the lowest colour still
-// in the game. Only that client is believed, and what it says is checked
+// The map makes one client send every record: that of the lowest colour, until
+// its player leaves. Only that client is believed, and what it says is checked
 // against itself and against what the other players do.
 package dota
 
@@ -41,6 +41,7 @@ type statement struct {
 type Fold struct {
 	members []*member
 	seats   [colors]*member
+	sender  *member
 
 	seen     bool // any record, even one without a value
 	accepted map[statement]bool
@@ -57,6 +58,7 @@ type Fold struct {
 	minutes  int
 	seconds  int
 	changed  bool // the result was reported again, differently
+	rescued  bool
 	events   []stats.Event
 }
 
@@ -64,6 +66,7 @@ type Fold struct {
 func New(players []stats.Player) *Fold {
 	f := &Fold{accepted: map[statement]bool{}, ancients: map[stats.Side]int{stats.Sentinel: 100, stats.Scourge: 100}}
 	f.seat(players)
+	f.sender = f.firstSeat()
 	return f
 }
 
@@ -76,7 +79,7 @@ func (f *Fold) Action(at time.Duration, from w3gs.PlayerID, payload []byte) {
 			continue
 		}
 		r := record{statement{string(sync.Group), string(sync.Key), int(sync.Value)}, at, sender}
-		if sender == f.sender() || sender.leftAsSender && at <= sender.leftAt+handover {
+		if f.maySend(sender) || sender.leftAsSender && at <= sender.leftAt+handover {
 			f.accept(r)
 		} else if sender.foreign++; sender.foreign <= maxRecords/w3gs.MaxSlots {
 			f.foreign = append(f.foreign, r)
@@ -90,16 +93,37 @@ func (f *Fold) Leave(at time.Duration, pid w3gs.PlayerID) {
 	if leaver == nil || leaver.left {
 		return
 	}
-	leaver.leftAsSender = leaver == f.sender()
+	leaver.leftAsSender = f.maySend(leaver)
 	leaver.left, leaver.leftAt = true, at
-	heir := f.sender()
+	if leaver == f.sender {
+		f.sender = f.firstSeat()
+	}
+	f.adopt(f.firstSeat(), at)
+}
+
+// adopt accepts after all what a player sent around a time.
+func (f *Fold) adopt(m *member, at time.Duration) {
 	f.foreign = slices.DeleteFunc(f.foreign, func(r record) bool {
-		early := r.from == heir && at <= r.at+handover
-		if early {
+		adopted := r.from == m && (at-r.at).Abs() <= handover
+		if adopted {
 			f.accept(r)
 		}
-		return early
+		return adopted
 	})
+}
+
+// rescue takes a winner from another client than expected, if there is no other
+// and the sender saw the loser's ancient fall. That is how a game ends in which
+// -switch has changed the first seat, since the new seats come only with the result.
+func (f *Fold) rescue() {
+	i := slices.IndexFunc(f.foreign, func(r record) bool {
+		side := numberedSide(r.value - 1)
+		return r.group == "Global" && r.key == "Winner" && side != "" && f.ancients[side.Opponent()] <= fallen
+	})
+	if f.winner == "" && i >= 0 {
+		f.rescued = true
+		f.adopt(f.foreign[i].from, f.foreign[i].at)
+	}
 }
 
 func (f *Fold) accept(r record) {
@@ -129,12 +153,13 @@ func (f *Fold) Started() (at time.Duration, ok bool) { return f.startAt, f.start
 // Ancient is the lowest health, in percent, reported for a side's ancient.
 func (f *Fold) Ancient(side stats.Side) int { return f.ancients[side] }
 
-// Result gives the result of a game that has lasted until end, its timeline,
-// and the reasons to doubt it. The result is nil if the map is not DotA.
+// Result ends the fold. It gives the result of a game that lasted until end, its
+// timeline, and the reasons to doubt it. The result is nil if the map is not DotA.
 func (f *Fold) Result(end time.Duration) (result *stats.DotA, events []stats.Event, disputes []string) {
 	if !f.seen {
 		return nil, nil, nil
 	}
+	f.rescue()
 	result = &stats.DotA{Winner: f.winner, Mode: f.mode, Clock: f.clock(), Reporter: f.reporter}
 	for _, m := range f.seats {
 		if m != nil && len(f.accepted) > 0 {

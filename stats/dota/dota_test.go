@@ -160,6 +160,34 @@ func TestSwitchedPlayersCountForTheirNewSide(t *testing.T) {
 	require.Equal(t, 1, result.Players[1].TowerKills)
 }
 
+func TestAfterAShuffleTheFirstSeatSendsTheResult(t *testing.T) {
+	m := newMatch()
+	m.send("1", "id", 8)
+	m.send("9", "id", 1)
+	m.kill(9, 1)
+	m.send("Data", "Throne", 25)
+	m.sender = 9
+	m.sentinelWins()
+	result, _, disputes := m.end()
+	require.Empty(t, disputes)
+	require.Equal(t, []string{"sentinel", "p9"}, []string{string(result.Winner), result.Reporter})
+	require.Equal(t, stats.Scourge, result.Players[0].Side)
+}
+
+func TestResultFromAnUnannouncedFirstSeatNeedsAFallenAncient(t *testing.T) {
+	for health, winner := range map[int]stats.Side{10: stats.Sentinel, 75: ""} {
+		m := newMatch()
+		m.send("Data", "Throne", health)
+		m.sender = 9
+		m.send("1", "id", 8)
+		m.send("9", "id", 1)
+		m.sentinelWins()
+		result, _, disputes := m.end()
+		require.Equal(t, winner, result.Winner)
+		require.Contains(t, disputes, "p9")
+	}
+}
+
 func TestForgedRecordsAreKeptAsEvidenceAndNotCounted(t *testing.T) {
 	for _, forger := range []int{9, observer} {
 		m := newMatch()

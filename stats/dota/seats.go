@@ -20,7 +20,7 @@ type member struct {
 	stats.DotAPlayer // as far as the events show
 
 	totals   map[string]int // reported with the result, by key
-	position int            // 1 to 10, as last reported
+	position int            // 1 to 10; in the order of the colours until the map says otherwise
 
 	left         bool
 	leftAt       time.Duration
@@ -59,6 +59,7 @@ func (f *Fold) seat(players []stats.Player) {
 		}
 		if !p.Observer && playable(color) && f.seats[color] == nil {
 			m.Color, m.Side, f.seats[color] = color, sideOf(int(color)), m
+			m.position = int(color - color/scourgeArmy)
 		}
 	}
 }
@@ -111,15 +112,20 @@ func (f *Fold) side(color int) stats.Side {
 	return sideOf(color)
 }
 
-// sender is the player whose client the map makes report, or nil.
-func (f *Fold) sender() *member {
+// firstSeat is the player in the lowest position who is still there, or nil.
+func (f *Fold) firstSeat() (first *member) {
 	for _, m := range f.seats {
-		if m != nil && !m.left {
-			return m
+		if m != nil && !m.left && (first == nil || m.position < first.position) {
+			first = m
 		}
 	}
-	return nil
+	return first
 }
+
+// maySend tells whether the map can have made a player's client report. It picks
+// the first seat at the start, when the sender leaves, and for the result. So
+// after -sp has shuffled the seats, the result comes from another client than the events.
+func (f *Fold) maySend(m *member) bool { return m == f.sender || m == f.firstSeat() }
 
 // The keys of a player's totals.
 const (

@@ -191,9 +191,11 @@ func (d *demo) awaitReplay(ctx context.Context, id int64) string {
 	ctx, cancel := context.WithTimeout(ctx, demoReplayWait)
 	defer cancel()
 	replays := archive.New(d.bot.cfg.ReplayDir(), archive.Options{})
-	for replays.Path(id) == "" && demoSleep(ctx, demoPoll) == nil {
+	for {
+		if path := replays.Path(id); path != "" || demoSleep(ctx, demoPoll) != nil {
+			return path
+		}
 	}
-	return replays.Path(id)
 }
 
 func (d *demo) newestGame(ctx context.Context) (int64, error) {

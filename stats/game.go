@@ -13,6 +13,8 @@ type Game struct {
 	Map       string // name in the catalog
 	MapPath   string // as clients know it
 	Version   string
+	League    string   // its name; empty if the game is unrated
+	Mode      string   // as sent to the map by HCL
 	Owner     Identity // empty when autohosted
 	Private   bool
 	StartedAt time.Time     // when loading began
@@ -23,9 +25,26 @@ type Game struct {
 	DotA      *DotA  // nil unless the map sent DotA records
 	W3MMD     *W3MMD // nil unless the map sent W3MMD messages
 	Events    []Event
+	Vote      *Vote // nil unless a forfeit or remake passed
 	// Disputes says why the result cannot be trusted as it stands.
 	Disputes []string
 }
+
+// Vote is a vote that decided a game.
+type Vote struct {
+	Kind VoteKind
+	Team uint8         // that forfeited
+	At   time.Duration // game time
+}
+
+// VoteKind says what was voted for.
+type VoteKind string
+
+// Vote kinds.
+const (
+	VoteForfeit VoteKind = "forfeit"
+	VoteRemake  VoteKind = "remake"
+)
 
 // Disputed tells whether anything speaks against the result.
 func (g *Game) Disputed() bool { return len(g.Disputes) > 0 }
@@ -67,6 +86,7 @@ const (
 	LeftLagged       LeaveReason = "lagged out"
 	LeftDesynced     LeaveReason = "desynced"
 	LeftKicked       LeaveReason = "kicked"
+	LeftVoteKicked   LeaveReason = "kicked by vote"
 	LeftMalformed    LeaveReason = "broke the protocol"
 	LeftWithHost     LeaveReason = "host ended the game"
 )

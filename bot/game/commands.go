@@ -22,11 +22,11 @@ func init() {
 func Commands() []command.Info { return commands.Infos() }
 
 func (g *Game) caller(p *player) command.Caller {
-	c := command.Caller{Identity: p.Identity, Place: command.InGame, Role: p.profile.Role, Verified: p.proof.verified}
+	c := command.Caller{Identity: p.Identity, Place: command.InGame, Role: p.kept.Profile.Role, Verified: p.proof.verified}
 	if g.phase == link.Lobby {
 		c.Place = command.Lobby
 	}
-	if p.Is(g.owner) {
+	if p.Is(g.kept.Owner) {
 		c.Role = max(c.Role, command.Owner)
 	}
 	return c
@@ -34,6 +34,7 @@ func (g *Game) caller(p *player) command.Caller {
 
 func (g *Game) runCommand(p *player, line command.Line, text string) {
 	caller := g.caller(p)
+	g.keep()
 	switch err := commands.Dispatch(g, caller, line, func(reply string) { g.tell(p, "%s", reply) }); {
 	case errors.Is(err, command.ErrUnknown):
 		g.emit(Ask{Conn: p.conn, Question: link.Question{Game: g.setup.Key, Caller: caller, Line: text}})

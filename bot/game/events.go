@@ -10,6 +10,7 @@ import (
 	"wisp/bot/link"
 	"wisp/stats"
 	"wisp/w3gs"
+	"wisp/w3gs/gproxy"
 )
 
 // ConnID names a connection. The runner picks it, from 1 up, and never reuses it.
@@ -26,6 +27,12 @@ type Joining struct {
 	Realm   string // the one whose listing was followed, else stats.LAN
 	Account string // ours on that realm, for the player to whisper to
 	Profile link.Profile
+}
+
+// Reconnecting is a new connection whose first packet shows a Ticket.
+type Reconnecting struct {
+	Conn    ConnID
+	Request gproxy.Reconnect
 }
 
 // Disconnected says that a connection ended or cannot keep up.
@@ -58,8 +65,12 @@ type Answered struct {
 // Unhosted closes the game if it is still a lobby.
 type Unhosted struct{}
 
-// Stopped ends the game in any phase, because the host is going down.
+// Stopped ends the game for good, in any phase.
 type Stopped struct{}
+
+// Suspended completes the journal, so that another process can take the game up
+// after this step. A game that nobody could return to ends instead.
+type Suspended struct{ KeepsConnections bool }
 
 // Effect is something that the runner must do for the game.
 type Effect interface{ effect() }
@@ -79,6 +90,18 @@ type Ask struct {
 	Question link.Question
 }
 
+// Ticket is what a proxy shows to get its seat back.
+type Ticket struct {
+	Player w3gs.PlayerID
+	Key    uint32
+}
+
+// Grant asks for connections that show the ticket to be sent to this game.
+type Grant struct{ Ticket Ticket }
+
+// Reconnected is for the host's statistics.
+type Reconnected struct{}
+
 // Log is a line for the operator.
 type Log struct {
 	Level   slog.Level
@@ -86,10 +109,12 @@ type Log struct {
 	Attrs   []slog.Attr
 }
 
-func (Close) effect()  {}
-func (Verify) effect() {}
-func (Ask) effect()    {}
-func (Log) effect()    {}
+func (Close) effect()       {}
+func (Verify) effect()      {}
+func (Ask) effect()         {}
+func (Log) effect()         {}
+func (Grant) effect()       {}
+func (Reconnected) effect() {}
 
 // Send is bytes for one connection.
 type Send struct {

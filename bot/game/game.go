@@ -11,7 +11,6 @@ import (
 
 	"wisp/bot/journal"
 	"wisp/bot/link"
-	"wisp/stats"
 	"wisp/w3gs"
 	"wisp/w3gs/wire"
 )
@@ -25,7 +24,7 @@ type Game struct {
 
 	phase      link.Phase
 	phaseSince time.Duration
-	owner      stats.Identity
+	kept       kept
 	players    []*player // in joining order
 	table      w3gs.SlotTable
 
@@ -35,17 +34,16 @@ type Game struct {
 
 // New opens a lobby at time 0.
 func New(setup Setup) *Game {
-	g := &Game{
-		setup:  setup,
-		random: rand.New(rand.NewChaCha8(setup.Secret)), //nolint:gosec // ChaCha8 is a cryptographic generator
-		phase:  link.Lobby,
-		owner:  setup.Request.Owner,
-		table:  setup.Map.Table,
-	}
-	g.table.Slots = slices.Clone(g.table.Slots)
-	g.table.Seed = g.random.Uint32()
+	g := newGame(setup)
+	g.table.Seed, g.kept.Owner = g.random.Uint32(), setup.Request.Owner
 	g.lobby.startAt, g.lobby.hcl = setup.Request.StartAt, setup.Map.HCL
 	g.seatVirtualHost()
+	return g
+}
+
+func newGame(setup Setup) *Game {
+	g := &Game{setup: setup, random: rand.New(rand.NewChaCha8(setup.Secret)), phase: link.Lobby, table: setup.Map.Table}
+	g.table.Slots = slices.Clone(g.table.Slots)
 	return g
 }
 
@@ -67,6 +65,9 @@ func (g *Game) Advance(now time.Duration) *Output {
 	if g.phase == link.Playing {
 		g.advancePlay()
 	}
+	if g.phase == link.Loading || g.phase == link.Playing {
+		g.recordStep()
+	}
 	return &g.out
 }
 
@@ -78,7 +79,7 @@ func (g *Game) Status() link.Status {
 	s := link.Status{
 		Key: g.setup.Key, Number: g.setup.Number,
 		Name: g.setup.Request.Name, Map: g.setup.Request.Map, Private: g.setup.Request.Private,
-		Owner: g.owner, Phase: g.phase, Since: g.setup.Created.Add(g.phaseSince),
+		Owner: g.kept.Owner, Phase: g.phase, Since: g.setup.Created.Add(g.phaseSince),
 	}
 	for _, p := range g.inSlotOrder() {
 		s.Players = append(s.Players, p.Identity)
@@ -129,11 +130,15 @@ func (g *Game) deliver(to journal.Audience, frame wire.Frame) {
 	}
 	for _, p := range g.players {
 		if to.Has(p.id) {
+			p.line.window.Add(frame)
 			g.write(p.conn, frame)
 		}
 	}
 }
 
+// write does nothing for a player who is cut off.
 func (g *Game) write(conn ConnID, bytes []byte) {
-	g.out.Sends = append(g.out.Sends, Send{Conn: conn, Bytes: bytes})
+	if conn != 0 {
+		g.out.Sends = append(g.out.Sends, Send{Conn: conn, Bytes: bytes})
+	}
 }

@@ -71,8 +71,8 @@ func (g *Game) admit(ev Joining, who stats.Identity, slot int) {
 		g.unseatVirtualHost()
 	}
 	p := newPlayer(who, g.freeID(), g.now)
-	p.conn, p.address, p.profile = ev.Conn, ev.Address, ev.Profile
-	p.download.progressAt = g.now
+	p.conn, p.address, p.kept.Profile = ev.Conn, ev.Address, ev.Profile
+	p.download.progressAt, p.line.received = g.now, 1 // the request to join counts
 	others := g.members(g.everyone())
 	g.introduce(g.everyone(), p.id, p.Name)
 	g.players = append(g.players, p)

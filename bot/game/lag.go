@@ -23,11 +23,15 @@ func isLagging(p *player) bool { return p.sync.lagging }
 func (g *Game) advanceLag() bool {
 	wasWaiting := g.play.nextTick == Never
 	for _, p := range g.players {
-		g.judgeLag(p)
+		g.judgeLag(p, wasWaiting)
 	}
 	for _, p := range g.members(g.those(isLagging)) {
-		if g.due(p.sync.lagSince + lagLimit) {
-			g.remove(p, stats.LeftLagged)
+		limit := lagLimit
+		if p.kept.Protected {
+			limit = g.setup.Options.ReconnectWait
+		}
+		if g.due(p.sync.lagSince + limit) {
+			g.dropLagger(p)
 		}
 	}
 	g.showLaggers(g.laggersToShow())
@@ -51,15 +55,31 @@ func (g *Game) advanceLag() bool {
 }
 
 // judgeLag holds the tolerance as a time, so that it does not change with the latency.
-func (g *Game) judgeLag(p *player) {
-	behind, tolerance := time.Duration(p.sync.behind)*g.play.latency, g.setup.Options.LagAfter
+func (g *Game) judgeLag(p *player, waiting bool) {
+	behind, tolerance := time.Duration(p.sync.behind)*g.setup.Options.Latency, g.setup.Options.LagAfter
 	switch {
-	case !p.sync.lagging && behind > tolerance:
+	case !p.sync.lagging && (behind > tolerance || waiting && p.cutOff()):
 		p.sync.lagging, p.sync.lagSince = true, g.now
 		g.log(slog.LevelInfo, "waiting for a player", p.attr())
-	case p.sync.lagging && behind < tolerance/2:
+	case p.sync.lagging && behind < tolerance/2 && !p.cutOff():
 		p.sync.lagging = false
 	}
+}
+
+func (g *Game) dropLagger(p *player) {
+	switch {
+	case p.line.awaited:
+		g.remove(p, stats.LeftWithHost)
+	case p.cutOff():
+		g.remove(p, stats.LeftDisconnected)
+	default:
+		g.remove(p, stats.LeftLagged)
+	}
+}
+
+// reconnecting tells a protected player whose line is down from one who is merely slow: proxies speak every 10 s.
+func (g *Game) reconnecting(p *player) bool {
+	return p.kept.Protected && (p.cutOff() || g.now-p.heardAt > 2*ackInterval)
 }
 
 // laggersToShow is nobody when everybody lags, because such a screen breaks the client.
@@ -96,8 +116,13 @@ func (g *Game) lagRow(p *player) w3gs.Lagger {
 
 // voteDrop drops those who have had their 45 s once half of all players ask for it.
 func (g *Game) voteDrop(voter *player) {
-	droppable := g.those(func(p *player) bool { return p.sync.lagging && g.now-p.sync.lagSince >= dropVoteAfter })
-	if droppable == 0 || voter.sync.lagging || voter.sync.votedDrop {
+	overdue := g.those(func(p *player) bool { return p.sync.lagging && g.now-p.sync.lagSince >= dropVoteAfter })
+	if overdue == 0 || voter.sync.lagging || voter.sync.votedDrop {
+		return
+	}
+	droppable := overdue &^ g.those(g.reconnecting)
+	if droppable == 0 {
+		g.tell(voter, "No vote can drop %s while reconnecting, which may take %s.", g.names(overdue), minutes(g.setup.Options.ReconnectWait))
 		return
 	}
 	voter.sync.votedDrop = true

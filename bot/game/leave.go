@@ -9,6 +9,7 @@ import (
 	"wisp/bot/link"
 	"wisp/stats"
 	"wisp/w3gs"
+	"wisp/w3gs/gproxy"
 )
 
 // departure is a leave that the others have yet to be told of.
@@ -22,7 +23,7 @@ const suspiciousLeave = 2 * time.Second
 
 func (ev Disconnected) apply(g *Game) {
 	if p := g.playerOn(ev.Conn); p != nil {
-		g.remove(p, stats.LeftDisconnected)
+		g.disconnect(p)
 	}
 }
 
@@ -30,6 +31,10 @@ func (Stopped) apply(g *Game) { g.end("The host is shutting down.") }
 
 // quit passes on how the player's own client saw its end, which replays show as won or lost.
 func (g *Game) quit(p *player, code w3gs.LeaveReason) {
+	if code == gproxy.LeftForGood {
+		g.remove(p, stats.LeftDisconnected)
+		return
+	}
 	if code < w3gs.LeftLost || code > w3gs.LeftObserver {
 		code = w3gs.LeftLost
 	}
@@ -72,7 +77,7 @@ func (g *Game) leaveLobby(p *player, why stats.LeaveReason) {
 	if why == stats.LeftWithHost {
 		return
 	}
-	if p.Is(g.owner) && p.proof.verified {
+	if p.Is(g.kept.Owner) && p.proof.verified {
 		g.lobby.ownerSeenAt = g.now
 	}
 	if d := p.download; why != stats.LeftKicked && d.sent == len(g.setup.Map.Data) && (!d.complete || g.now-d.finishedAt < suspiciousLeave) {

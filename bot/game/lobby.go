@@ -57,7 +57,7 @@ func (g *Game) abandoned() bool {
 }
 
 func (g *Game) presentOwner() *player {
-	return g.playerWhere(func(p *player) bool { return p.Is(g.owner) })
+	return g.playerWhere(func(p *player) bool { return p.Is(g.kept.Owner) })
 }
 
 // passOwnership gives an ownerless LAN lobby to whoever has been there longest.
@@ -65,9 +65,9 @@ func (g *Game) passOwnership() {
 	if !g.setup.LANOnly || g.setup.Request.Owner.Name != "" || g.presentOwner() != nil {
 		return
 	}
-	g.owner = stats.Identity{}
+	g.kept.Owner = stats.Identity{}
 	if len(g.players) > 0 {
-		g.owner = g.players[0].Identity
+		g.kept.Owner = g.players[0].Identity
 		g.tell(g.players[0], "You own this game. Type !start to begin, or !help.")
 	}
 }

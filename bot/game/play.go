@@ -11,22 +11,26 @@ import (
 
 // play is the state of a game from its loading screen on.
 type play struct {
-	latency    time.Duration
 	clock      time.Duration // game time: the sum of all ticks
 	nextTick   time.Duration
 	tickedAt   time.Duration
 	pingedAt   time.Duration
 	warnedAt   time.Duration
+	ackedAt    time.Duration
 	actions    w3gs.Blocks // for the next tick
 	departures []departure
 	shown      journal.Audience // on the lag screen
+
+	recordedActions int // bytes of actions that the journal holds
+	recordedState   []byte
+	stateTouched    bool
+	suspending      bool
 }
 
 const lateWarningInterval = time.Minute
 
 func (g *Game) beginPlay() {
 	g.enter(link.Playing)
-	g.play.latency = g.setup.Options.Latency
 	g.play.nextTick, g.play.tickedAt, g.play.pingedAt = g.now, g.now, g.now
 	g.play.warnedAt = g.now - lateWarningInterval
 }
@@ -67,6 +71,9 @@ func (g *Game) advancePlay() {
 			g.ping(p)
 		}
 	}
+	if (waiting || ticked) && g.now >= g.play.ackedAt+ackInterval {
+		g.acknowledge()
+	}
 	// Reading pongs only at the next tick would add the wait for it to every ping.
 	g.out.Eager = waiting || g.now < g.play.pingedAt+pongPatience && g.those(func(p *player) bool { return p.pings.awaited }) != 0
 }
@@ -74,19 +81,23 @@ func (g *Game) advancePlay() {
 // tickOnSchedule keeps to a fixed grid, so that lateness does not add up, but
 // makes up at most one tick, so that a stall is not followed by fast-forward.
 func (g *Game) tickOnSchedule() {
-	if late := g.now - g.play.nextTick; late > g.play.latency && g.now >= g.play.warnedAt+lateWarningInterval {
+	if late := g.now - g.play.nextTick; late > g.setup.Options.Latency && g.now >= g.play.warnedAt+lateWarningInterval {
 		g.play.warnedAt = g.now
 		g.log(slog.LevelWarn, "a tick was late; the machine is overloaded or was paused", slog.Duration("late", late))
 	}
 	g.tick()
-	g.play.nextTick = max(g.play.nextTick+g.play.latency, g.now)
+	g.play.nextTick = max(g.play.nextTick+g.setup.Options.Latency, g.now)
 	g.wakeBy(g.play.nextTick)
 }
 
 func (g *Game) tick() {
-	g.sendTick(g.play.latency, g.play.actions)
-	g.play.actions = g.play.actions[:0]
-	g.play.clock += g.play.latency
+	g.sendTick(g.setup.Options.Latency, g.play.actions)
+	g.countTick(g.setup.Options.Latency)
+}
+
+func (g *Game) countTick(step time.Duration) {
+	g.play.actions, g.play.recordedActions = g.play.actions[:0], 0
+	g.play.clock += step
 	for _, p := range g.players {
 		p.sync.behind++
 	}
@@ -95,6 +106,11 @@ func (g *Game) tick() {
 // sendTick sends full packets first; only the last carries the time.
 func (g *Game) sendTick(step time.Duration, actions w3gs.Blocks) {
 	to := g.everyone() | journal.Replay
+	if protected := g.those(isProtected); protected != 0 {
+		for range g.emptyTicks() { // proxies make their own, and all must see the same
+			send(g, to&^protected, w3gs.Tick{})
+		}
+	}
 	blocks, rest := actions.Cut()
 	for ; len(rest) > 0; blocks, rest = rest.Cut() {
 		send(g, to, w3gs.TickOverflow{Blocks: blocks})

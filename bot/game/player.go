@@ -11,7 +11,6 @@ import (
 
 	"wisp/bot/command"
 	"wisp/bot/journal"
-	"wisp/bot/link"
 	"wisp/stats"
 	"wisp/w3gs"
 )
@@ -19,9 +18,9 @@ import (
 type player struct {
 	stats.Identity
 	id       w3gs.PlayerID
-	conn     ConnID
+	conn     ConnID // 0 while cut off
 	address  netip.AddrPort
-	profile  link.Profile
+	kept     keptPlayer
 	joinedAt time.Duration
 	heardAt  time.Duration
 
@@ -30,6 +29,7 @@ type player struct {
 	download download
 	loaded   bool
 	sync     syncState
+	line     line
 
 	chatLimit   *rate.Limiter // past it, lines are dropped
 	packetLimit *rate.Limiter // past these two, the player is

@@ -83,6 +83,7 @@ func (g *Game) contest(p *player) {
 
 func (g *Game) markVerified(p *player) {
 	p.proof.verified, p.proof.verifiedAt = true, g.now
+	g.keep()
 	g.log(slog.LevelDebug, "player verified", p.attr())
 	if p.proof.prompted {
 		g.tell(p, "Your name is proved.")

@@ -8,6 +8,7 @@ import (
 	"wisp/bot/link"
 	"wisp/stats"
 	"wisp/w3gs"
+	"wisp/w3gs/gproxy"
 	"wisp/w3gs/wire"
 )
 
@@ -33,12 +34,18 @@ func (g *Game) Receive(now time.Duration, conn ConnID, frame wire.Frame) {
 }
 
 func (g *Game) receive(p *player, frame wire.Frame) error {
+	if frame.Magic() == gproxy.Magic {
+		return g.receiveGPS(p, frame)
+	}
 	if frame.Magic() != w3gs.Magic {
 		return errWrongMagic
 	}
+	id := w3gs.ID(frame.ID())
+	p.line.received++
+	p.line.unrecorded = p.line.unrecorded || id != w3gs.IDKeepalive
 	// The two packets of every tick are decoded in place, which allocates nothing.
 	r := wire.NewReader(frame.Body())
-	switch id := w3gs.ID(frame.ID()); {
+	switch {
 	case id == w3gs.IDKeepalive && g.phase == link.Playing:
 		var keepalive w3gs.Keepalive
 		if err := keepalive.Decode(r); err != nil {

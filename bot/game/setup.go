@@ -9,6 +9,7 @@ import (
 	"wisp/bot/link"
 	"wisp/maps/catalog"
 	"wisp/w3gs"
+	"wisp/w3gs/gproxy"
 )
 
 // Options are the operator's settings for every game.
@@ -16,8 +17,12 @@ type Options struct {
 	Latency   time.Duration `toml:"latency"`   // time between ticks
 	Countdown time.Duration `toml:"countdown"` // from !start to loading
 	// LagAfter is how far a player may fall behind before the others wait.
-	LagAfter    time.Duration `toml:"lag_after"`
-	VirtualHost string        `toml:"virtual_host"` // the bot's name in lobbies
+	LagAfter time.Duration `toml:"lag_after"`
+	// ReconnectWait is how long a game waits for a player behind GProxy; 0 turns GProxy off.
+	ReconnectWait time.Duration `toml:"reconnect_wait"`
+	// RequirePatch removes players whose proxy reports another build.
+	RequirePatch Patch  `toml:"require_patch"`
+	VirtualHost  string `toml:"virtual_host"` // the bot's name in lobbies
 	// OwnerTimeout closes a lobby whose owner has been away for this long.
 	OwnerTimeout time.Duration `toml:"owner_timeout"`
 	// RequireVerified holds every start until all names are proved.
@@ -32,6 +37,7 @@ func DefaultOptions() Options {
 		Latency:       100 * time.Millisecond,
 		Countdown:     5 * time.Second,
 		LagAfter:      5 * time.Second,
+		ReconnectWait: 3 * time.Minute,
 		VirtualHost:   "wisp",
 		OwnerTimeout:  10 * time.Minute,
 		MaxPerAddress: 10,
@@ -44,11 +50,15 @@ func (o Options) Validate() error {
 		within("latency", o.Latency, 10*time.Millisecond, 500*time.Millisecond),
 		within("countdown", o.Countdown, 0, time.Minute),
 		within("lag_after", o.LagAfter, time.Second, time.Minute),
+		within("reconnect_wait", o.ReconnectWait, 0, (gproxy.MaxEmptyTicks+1)*time.Minute),
 		within("owner_timeout", o.OwnerTimeout, 10*time.Second, 24*time.Hour),
 		within("max_per_address", o.MaxPerAddress, 1, w3gs.MaxSlots),
 	}
 	if o.Latency%time.Millisecond != 0 {
 		problems = append(problems, fmt.Errorf("latency is %v; use whole milliseconds", o.Latency))
+	}
+	if o.ReconnectWait%time.Minute != 0 {
+		problems = append(problems, fmt.Errorf("reconnect_wait is %v; GProxy counts in whole minutes", o.ReconnectWait))
 	}
 	if o.VirtualHost == "" || len(o.VirtualHost) > w3gs.MaxPlayerName {
 		problems = append(problems, fmt.Errorf("virtual_host %q must have 1 to %d bytes", o.VirtualHost, w3gs.MaxPlayerName))
@@ -92,6 +102,7 @@ type Setup struct {
 	Map     Map
 	Key     string
 	Number  int
+	Port    uint16 // where players reconnect
 	// EntryKey admits LAN players. Only the LAN advert gives it away.
 	EntryKey uint32
 	// LANOnly lets the first joiner own a lobby that has no owner.

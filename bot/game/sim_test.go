@@ -47,14 +47,15 @@ type sim struct {
 // seat is a simulated player and their line.
 type seat struct {
 	*client.Player
-	sim      *sim
-	conn     game.ConnID
-	closed   bool          // by the host
-	frozen   bool          // reads and sends nothing
-	trip     time.Duration // added to all that it sends
-	slowLoad bool
-	sending  []delayed
-	received []wire.Frame
+	sim          *sim
+	conn         game.ConnID
+	closed       bool          // by the host
+	frozen       bool          // reads and sends nothing
+	trip         time.Duration // added to all that it sends
+	slowLoad     bool
+	unconfirming bool // its proxy's acknowledgements get lost
+	sending      []delayed
+	received     []wire.Frame
 }
 
 type delayed struct {
@@ -117,6 +118,7 @@ type visitor struct {
 type trait func(*visitor)
 
 func lacksMap(v *visitor) { v.HasMap = false }
+func proxied(v *visitor)  { v.GProxy = true }
 func fromLAN(v *visitor)  { v.Realm, v.EntryKey = stats.LAN, entryKey }
 
 func withProfile(p link.Profile) trait { return func(v *visitor) { v.Profile = p } }
@@ -206,7 +208,7 @@ func (s *sim) pass(until time.Duration) {
 	elapsed := max(until-s.now, 0)
 	s.now += elapsed
 	for _, p := range s.seats {
-		if !p.closed && !p.frozen {
+		if !p.closed && !p.frozen && !p.IsCut() {
 			require.NoError(s.t, p.Advance(elapsed), "%s at %v", p.Name(), s.now)
 		}
 	}
@@ -219,7 +221,9 @@ func (s *sim) advance() {
 	for _, p := range s.seats {
 		for ; len(p.sending) > 0 && p.sending[0].at <= s.now; p.sending = p.sending[1:] {
 			for _, frame := range s.frames(p.sending[0].bytes) {
-				s.game.Receive(s.now, p.conn, frame)
+				if frame.Magic() == w3gs.Magic || !p.unconfirming {
+					s.game.Receive(s.now, p.conn, frame)
+				}
 			}
 		}
 	}
@@ -231,7 +235,7 @@ func (s *sim) advance() {
 		}
 	}
 	for _, effect := range out.Effects {
-		if closing, ok := effect.(game.Close); ok && s.seatOn(closing.Conn) != nil {
+		if closing, ok := effect.(game.Close); ok && closing.Conn != 0 && s.seatOn(closing.Conn) != nil {
 			s.seatOn(closing.Conn).closed = true
 		}
 	}

@@ -5,10 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"wisp/bot/journal"
 	"wisp/bot/link"
 	"wisp/maps/w3map"
-	"wisp/stats"
 	"wisp/w3gs"
 )
 
@@ -105,23 +103,7 @@ func (g *Game) beginLoading() {
 	g.unseatVirtualHost()
 	send(g, g.everyone(), w3gs.CountdownEnd{})
 	g.enter(link.Loading)
-	g.out.Journal.Snapshot(g.snapshot())
+	g.beginJournal()
 	g.lobby, g.setup.Map.Data, g.out.frames = lobby{}, nil, nil // downloads have made the last one large
 	g.log(slog.LevelInfo, "game started", slog.Int("players", len(g.players)))
-}
-
-func (g *Game) snapshot() journal.Snapshot {
-	request, m := g.setup.Request, g.setup.Map
-	game := stats.Game{
-		Key: g.setup.Key, Name: request.Name, Map: request.Map, MapPath: m.Check.Path, Version: request.Version.String(),
-		Owner: g.owner, Private: request.Private, StartedAt: g.wallTime(), Chat: g.lobby.chat, Seed: g.table.Seed,
-	}
-	for _, p := range g.inSlotOrder() {
-		s := g.slotOf(p)
-		game.Players = append(game.Players, stats.Player{
-			Identity: p.Identity, PID: uint8(p.id), Color: s.Color, Team: s.Team,
-			Observer: g.observes(p), Verified: p.proof.verified, Address: p.address.Addr(),
-		})
-	}
-	return journal.Snapshot{Game: game, Version: request.Version, Stat: m.Stat, Type: m.Type, Table: g.table}
 }

@@ -13,11 +13,13 @@ import (
 
 // syncState is how a player's simulation compares with the host's ticks and with the others.
 type syncState struct {
-	behind    int      // ticks not yet answered
-	checksums []uint32 // not yet compared, oldest first
-	lagging   bool
-	lagSince  time.Duration
-	votedDrop bool
+	behind      int      // ticks not yet answered
+	answered    uint32   // keepalives in all
+	compareFrom uint32   // earlier ones were lost with the process that held them
+	checksums   []uint32 // not yet compared, oldest first
+	lagging     bool
+	lagSince    time.Duration
+	votedDrop   bool
 }
 
 // maxUncompared lies above anything that the lag screen lets an honest client get ahead by.
@@ -28,7 +30,9 @@ func (s *syncState) answer(checksum uint32) error {
 		return errFlood
 	}
 	s.behind = max(s.behind-1, 0) // a client may also answer ticks that had no time in them
-	s.checksums = append(s.checksums, checksum)
+	if s.answered++; s.answered > s.compareFrom {
+		s.checksums = append(s.checksums, checksum)
+	}
 	return nil
 }
 

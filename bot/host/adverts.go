@@ -12,10 +12,11 @@ import (
 	"wisp/bot/realm"
 	"wisp/stats"
 	"wisp/w3gs"
+	"wisp/w3gs/gproxy"
 	"wisp/w3gs/lan"
 )
 
-// adverts are one lobby's listings, on realms and on the LAN.
+// adverts are one lobby's listings, on realms and on the LAN. The zero value has none.
 type adverts struct {
 	log     *slog.Logger
 	lan     *lan.Server // nil if the lobby is not offered there
@@ -44,6 +45,9 @@ func (h *Host) realmsFor(version w3gs.Version) map[uint32]*realm.Realm {
 // advertise returns once the place that the request depends on lists the lobby. Other realms follow as they can.
 func (h *Host) advertise(ctx context.Context, lobbyID uint32, setup game.Setup) (*adverts, error) {
 	req, m := setup.Request, setup.Map
+	if setup.Options.ReconnectWait > 0 {
+		m.Stat.Width, m.Stat.Height = gproxy.MapSide, gproxy.MapSide
+	}
 	later, stop := context.WithCancel(h.ctx)
 	a := &adverts{log: h.Log.With("game", req.Name), stop: stop, listings: map[string]*realm.Listing{}}
 	if !req.Private {

@@ -36,13 +36,16 @@ type conn struct {
 func (c *conn) closing() bool { return c.closeBy != 0 }
 
 func (r *runner) receive(now time.Duration, c *conn) {
-	held := copy(r.scratch[:], c.partial)
-	n, err := c.socket.read(r.scratch[held:])
+	n, err := c.socket.read(r.scratch[:])
 	c.broken = c.broken || err != nil
 	if c.closing() {
 		return
 	}
-	input := r.scratch[:held+n]
+	input := r.scratch[:n]
+	if len(c.partial) > 0 {
+		c.partial = append(c.partial, input...)
+		input = c.partial
+	}
 	for {
 		frame, err := wire.NextFrame(input, maxFrame)
 		if err != nil {

@@ -8,19 +8,24 @@ import (
 	"sync"
 	"time"
 
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"golang.org/x/time/rate"
+
 	"wisp/bot/game"
 	"wisp/stats"
 	"wisp/w3gs"
+	"wisp/w3gs/gproxy"
 	"wisp/w3gs/wire"
 )
 
 // Limits on connections that have not said what they want.
 const (
-	firstFrameLimit      = 10 * time.Second
-	maxWaiting           = 4096
-	maxWaitingPerAddress = 64
-	acceptPause          = 100 * time.Millisecond
-	lookupLimit          = 2 * time.Second
+	firstFrameLimit         = 10 * time.Second
+	maxWaiting              = 4096
+	maxWaitingPerAddress    = 64
+	acceptPause             = 100 * time.Millisecond
+	lookupLimit             = 2 * time.Second
+	missInterval, missBurst = 5 * time.Second, 30
 )
 
 // door counts the connections that wait to be routed.
@@ -28,6 +33,24 @@ type door struct {
 	mu        sync.Mutex
 	total     int
 	byAddress map[netip.Addr]int
+	misses    *simplelru.LRU[netip.Addr, *rate.Limiter] // of reconnect tickets
+}
+
+func newDoor() *door {
+	misses, _ := simplelru.NewLRU[netip.Addr, *rate.Limiter](maxWaiting, nil) // fails only on a size below 1
+	return &door{byAddress: map[netip.Addr]int{}, misses: misses}
+}
+
+// missesOf gives an address's allowance of wrong tickets.
+func (d *door) missesOf(address netip.Addr) *rate.Limiter {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	limiter, known := d.misses.Get(address)
+	if !known {
+		limiter = rate.NewLimiter(rate.Every(missInterval), missBurst)
+		d.misses.Add(address, limiter)
+	}
+	return limiter
 }
 
 func (d *door) enter(address netip.Addr) bool {
@@ -35,9 +58,6 @@ func (d *door) enter(address netip.Addr) bool {
 	defer d.mu.Unlock()
 	if d.total == maxWaiting || d.byAddress[address] == maxWaitingPerAddress {
 		return false
-	}
-	if d.byAddress == nil {
-		d.byAddress = map[netip.Addr]int{}
 	}
 	d.total++
 	d.byAddress[address]++
@@ -95,6 +115,10 @@ func (h *Host) route(conn net.Conn, remote netip.AddrPort) bool {
 	if !interrupt() || err != nil {
 		return false
 	}
+	if packet, err := gproxy.ParseFromClient(frame); err == nil {
+		request, ok := packet.(gproxy.Reconnect)
+		return ok && h.routeReconnect(conn, remote.Addr(), request)
+	}
 	packet, _ := w3gs.Parse(frame)
 	join, ok := packet.(w3gs.Join)
 	if !ok {
@@ -108,6 +132,24 @@ func (h *Host) route(conn net.Conn, remote netip.AddrPort) bool {
 		refusal = w3gs.RejectFull
 	}
 	_, _ = conn.Write(w3gs.Append(nil, w3gs.Rejected{Reason: refusal})) // it is closed either way
+	return false
+}
+
+// routeReconnect says nothing where it cannot be sure, since a proxy retries after silence but gives up after a refusal.
+func (h *Host) routeReconnect(conn net.Conn, address netip.Addr, request gproxy.Reconnect) bool {
+	misses := h.door.missesOf(address)
+	if misses.Tokens() < 1 {
+		return false
+	}
+	h.mu.Lock()
+	r, mode := h.tickets[game.Ticket{Player: request.Player, Key: request.Key}], h.mode
+	h.mu.Unlock()
+	if r != nil {
+		return r.post(mail{conn: conn, event: game.Reconnecting{Request: request}})
+	}
+	if mode != suspended && misses.Allow() {
+		_, _ = conn.Write(gproxy.Append(nil, gproxy.Reject{Reason: gproxy.RejectNotFound})) // it is closed either way
+	}
 	return false
 }
 

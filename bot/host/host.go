@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"wisp/bot/game"
 	"wisp/bot/link"
 	"wisp/bot/realm"
@@ -54,6 +56,10 @@ type Config struct {
 	Realms   []*realm.Realm
 	Maps     Maps
 	Log      *slog.Logger
+	// Metrics gets the host's own, unless it is nil.
+	Metrics prometheus.Registerer
+	// Inherited are the games that the process before this one handed over.
+	Inherited Handover
 }
 
 // Host runs lobbies and games. It implements link.Host.
@@ -61,7 +67,8 @@ type Host struct {
 	Config
 	port         uint16
 	outbox       *outbox
-	door         door
+	door         *door
+	metrics      metrics
 	newTransport func() (transport, error)
 
 	ready   chan struct{} // closed once Run has set the two below
@@ -70,10 +77,21 @@ type Host struct {
 
 	mu       sync.Mutex
 	runners  map[uint32]*runner // by lobby id
+	tickets  map[game.Ticket]*runner
 	numbered int
-	stopped  bool
+	mode     mode
+	emptied  chan struct{} // gets a signal whenever the last runner goes
 	running  sync.WaitGroup
 }
+
+// mode says how much a host still takes on.
+type mode uint8
+
+const (
+	serving   mode = iota
+	draining       // no new lobbies
+	suspended      // its games are another process's now, so an unknown ticket is not turned down either
+)
 
 // New prepares a host and its folders.
 func New(config Config) (*Host, error) {
@@ -89,18 +107,21 @@ func New(config Config) (*Host, error) {
 		return nil, err
 	}
 	return &Host{
-		Config: config, port: address.Port(), outbox: box, newTransport: newPlatformTransport,
-		ready: make(chan struct{}), runners: map[uint32]*runner{},
+		Config: config, port: address.Port(), outbox: box, door: newDoor(), newTransport: newPlatformTransport,
+		ready: make(chan struct{}), runners: map[uint32]*runner{}, tickets: map[game.Ticket]*runner{},
+		emptied: make(chan struct{}, 1), metrics: newMetrics(config.Metrics),
 	}, nil
 }
 
 // lastDelivery is how long a host that stops tries to hand in its results. What is left waits on disk.
 const lastDelivery = 10 * time.Second
 
-// Run serves until ctx ends, and then ends its games and reports them.
+// Run resumes the games that it finds, and serves until ctx ends. Games that
+// players can reconnect to are then left for the next start; the rest end and are reported.
 func (h *Host) Run(ctx context.Context, manager link.Manager) error {
 	h.ctx, h.manager = ctx, manager
-	if err := h.outbox.collectLeftovers(); err != nil {
+	// Before accepting, or an early proxy would be told that its game is gone.
+	if err := h.Resume(h.Inherited); err != nil {
 		return err
 	}
 	close(h.ready)
@@ -112,19 +133,34 @@ func (h *Host) Run(ctx context.Context, manager link.Manager) error {
 	<-ctx.Done()
 
 	_ = h.Listener.Close() // only ends accept
-	h.mu.Lock()
-	h.stopped = true
-	h.mu.Unlock()
-	for _, r := range h.allRunners() {
-		r.post(mail{event: game.Stopped{}})
-	}
-	h.running.Wait()
+	h.suspend(false)
 	services.Wait()
 
 	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastDelivery)
 	defer cancel()
 	h.outbox.deliverAll(last, manager)
 	return nil
+}
+
+// Drain closes the lobbies, opens no more, and returns when the last game has ended or ctx does.
+func (h *Host) Drain(ctx context.Context) {
+	h.setMode(draining)
+	for _, r := range h.allRunners() {
+		r.post(mail{event: game.Unhosted{}})
+	}
+	for len(h.allRunners()) > 0 && ctx.Err() == nil {
+		select {
+		case <-h.emptied:
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (h *Host) setMode(m mode) (before mode) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	before, h.mode = h.mode, m
+	return before
 }
 
 // Unhost implements link.Host.

@@ -11,7 +11,7 @@ import (
 // mail is how other goroutines reach a game.
 type mail struct {
 	event game.Event
-	conn  net.Conn // comes with a game.Joining
+	conn  net.Conn // comes with a game.Joining or game.Reconnecting
 	// before gets the phase in which the event found the game, once the event has had its effect.
 	before chan<- link.Phase
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"time"
 
@@ -22,8 +21,6 @@ const (
 	maxRealms   = 1<<(32-lobbyIDBits) - 1
 )
 
-var errStopping = errors.New("the host is shutting down")
-
 // Open implements link.Host.
 func (h *Host) Open(ctx context.Context, req link.Request) (link.Status, error) {
 	select {
@@ -39,12 +36,12 @@ func (h *Host) Open(ctx context.Context, req link.Request) (link.Status, error) 
 		return link.Status{}, err
 	}
 	setup := h.setupFor(req, m)
-	r, err := h.newRunner(setup.Key, req.Name, setup.Created)
+	r, err := h.newRunner(setup.Key, setup.Created)
 	if err != nil {
 		return link.Status{}, err
 	}
 	// Joins wait in the runner's mail from here on, so none is lost between the listing and the first step.
-	if setup.Number, err = h.register(r); err != nil {
+	if setup.Number, err = h.admit(r); err != nil {
 		r.release()
 		return link.Status{}, err
 	}
@@ -52,7 +49,7 @@ func (h *Host) Open(ctx context.Context, req link.Request) (link.Status, error) 
 		h.retire(r)
 		return link.Status{}, err
 	}
-	r.game = game.New(setup)
+	r.game, r.log = game.New(setup), h.Log.With("game", req.Name)
 	status := r.game.Status()
 	r.log.Info("lobby open", "map", req.Map, "owner", req.Owner.Name)
 	r.publish()
@@ -62,38 +59,45 @@ func (h *Host) Open(ctx context.Context, req link.Request) (link.Status, error) 
 
 func (h *Host) setupFor(req link.Request, m *catalog.Map) game.Setup {
 	setup := game.Setup{
-		Options: h.Options.Options, Request: req, Created: time.Now(), EntryKey: randomUint32(),
+		Options: h.Options.Options, Request: req, Created: time.Now(), EntryKey: randomUint32(), Secret: randomSecret(), Port: h.port,
 		LANOnly: len(h.realmsFor(req.Version)) == 0,
 		Map:     game.MapFrom(m, cmp.Or(req.Owner.Name, h.Options.VirtualHost)),
 	}
-	_, _ = rand.Read(setup.Secret[:]) // documented never to fail
 	setup.Key = fmt.Sprintf("%s-%08x%08x", setup.Created.UTC().Format("20060102-150405"), randomUint32(), randomUint32())
 	return setup
 }
 
-func randomUint32() uint32 {
-	var b [4]byte
-	_, _ = rand.Read(b[:]) // documented never to fail
-	return binary.LittleEndian.Uint32(b[:])
+func randomSecret() (secret [32]byte) {
+	_, _ = rand.Read(secret[:]) // documented never to fail
+	return secret
 }
 
-// register gives the runner an id that cannot be guessed, which keeps private lobbies private, and returns its number.
-func (h *Host) register(r *runner) (int, error) {
+func randomUint32() uint32 {
+	secret := randomSecret()
+	return binary.LittleEndian.Uint32(secret[:])
+}
+
+// admit registers a new lobby if there is room, and returns its number.
+func (h *Host) admit(r *runner) (int, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	switch {
-	case h.stopped:
-		return 0, errStopping
+	case h.mode != serving:
+		return 0, link.ErrClosing
 	case len(h.runners) >= h.Options.MaxGames:
 		return 0, link.ErrFull
 	}
+	h.register(r, h.numbered+1)
+	return h.numbered, nil
+}
+
+// register gives the runner an id that cannot be guessed, which keeps private lobbies private. The caller holds h.mu.
+func (h *Host) register(r *runner, number int) {
 	for r.lobbyID == 0 || h.runners[r.lobbyID] != nil {
 		r.lobbyID = randomUint32() & lobbyIDMask
 	}
-	h.runners[r.lobbyID] = r
+	h.runners[r.lobbyID], h.numbered = r, max(h.numbered, number)
 	h.running.Add(1)
-	h.numbered++
-	return h.numbered, nil
 }
 
 // retire frees a registered runner's place at once, and what it holds as soon as its last bytes have left.
@@ -108,5 +112,11 @@ func (h *Host) unregister(r *runner) {
 	defer h.mu.Unlock()
 	if h.runners[r.lobbyID] == r {
 		delete(h.runners, r.lobbyID)
+	}
+	for _, ticket := range r.tickets {
+		delete(h.tickets, ticket)
+	}
+	if len(h.runners) == 0 {
+		signal(h.emptied)
 	}
 }

@@ -27,6 +27,8 @@ type outbox struct {
 const (
 	journalSuffix = ".journal"
 	damagedSuffix = ".damaged"
+	triesSuffix   = ".tries"
+	maxTries      = 3
 	// Journals hold addresses and reconnect keys.
 	privateDir, privateFile = 0o700, 0o600
 	longestDeliveryPause    = 30 * time.Second
@@ -43,9 +45,11 @@ func openOutbox(dataDir string, log *slog.Logger) (*outbox, error) {
 	return o, nil
 }
 
-// record creates a journal before the game exists, so that a game's only disk call is a write.
+func (o *outbox) pathOf(key string) string { return filepath.Join(o.running, key+journalSuffix) }
+
+// record creates or reopens a journal before the game exists, so that a game's only disk call is a write.
 func (o *outbox) record(key string, patience time.Duration, log *slog.Logger) (*recorder, error) {
-	path := filepath.Join(o.running, key+journalSuffix)
+	path := o.pathOf(key)
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, privateFile)
 	if err != nil {
 		return nil, fmt.Errorf("cannot record another game; check the disk of data_dir: %w", err)
@@ -75,15 +79,6 @@ func journalsIn(dir string) ([]string, error) {
 		}
 	}
 	return paths, err
-}
-
-// collectLeftovers hands in the games that a crash cut short.
-func (o *outbox) collectLeftovers() error {
-	paths, err := journalsIn(o.running)
-	for _, path := range paths {
-		o.handIn(path, true)
-	}
-	return err
 }
 
 func (o *outbox) deliverUntil(ctx context.Context, manager link.Manager) {
@@ -157,8 +152,15 @@ func derive(path string) (result link.Result, err error) {
 	return result, err
 }
 
-// readJournal takes a panic for damage, or one bad journal would stop the bot at every start.
+// readJournal takes a panic for damage, and so too a journal during whose reading
+// the process has died several times. Otherwise one file could stop the bot at every start.
 func readJournal(path string, read func(*journal.Reader) error) (err error) {
+	tries, _ := os.ReadFile(path + triesSuffix) // none, as a rule
+	defer os.Remove(path + triesSuffix)
+	if len(tries) >= maxTries {
+		return fmt.Errorf("%w: the bot died %d times while reading it", journal.ErrDamaged, len(tries))
+	}
+	_ = os.WriteFile(path+triesSuffix, append(tries, '.'), privateFile) // a full disk is no reason not to try
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%w: %v", journal.ErrDamaged, cause)

@@ -27,7 +27,7 @@ type recorder struct {
 	log      *slog.Logger
 	handIn   func(played bool) // moves the file to the outbox, or removes it
 
-	begun    bool
+	begun    bool // the file has its header
 	unsynced atomic.Bool
 	once     sync.Once
 	behind   *writeBehind // nil while the disk keeps up
@@ -72,16 +72,34 @@ func (r *recorder) sync() {
 	}
 }
 
-// finish hands the journal in. It waits for a full disk until ctx ends. Calls after the first only wait.
+// finish hands the journal in. It waits for a full disk until ctx ends. Of finish and leave, only the first call counts.
 func (r *recorder) finish(ctx context.Context) {
 	r.once.Do(func() {
-		if r.behind != nil && !r.behind.drain(ctx) {
-			r.log.Error("the end of a game could not be recorded; its result will be partial")
-		}
+		r.complete(ctx)
 		r.sync()
 		r.file.Close()
 		r.handIn(r.begun)
 	})
+}
+
+// leave keeps the journal where the next start looks for games to resume, and tells whether it is whole.
+func (r *recorder) leave(ctx context.Context) (whole bool) {
+	r.once.Do(func() {
+		whole = r.complete(ctx)
+		r.file.Close()
+		if !whole {
+			r.handIn(r.begun)
+		}
+	})
+	return whole
+}
+
+func (r *recorder) complete(ctx context.Context) bool {
+	whole := r.behind == nil || r.behind.drain(ctx)
+	if !whole {
+		r.log.Error("the end of a game could not be recorded; its result will be partial")
+	}
+	return whole
 }
 
 // writeBehind is a bounded queue in front of a file.

@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"net"
 	"runtime/debug"
 	"slices"
 	"time"
 
+	"wisp/bot/command"
 	"wisp/bot/game"
 	"wisp/bot/link"
 	"wisp/bot/realm"
@@ -25,19 +27,22 @@ type runner struct {
 	transport transport
 	recorder  *recorder
 
-	adverts  *adverts
-	game     *game.Game
-	status   link.Status
-	conns    []*conn
-	lastConn game.ConnID
-	scratch  [readSize]byte
+	adverts    *adverts
+	game       *game.Game
+	status     link.Status
+	conns      []*conn
+	lastConn   game.ConnID
+	tickets    []game.Ticket
+	suspension *game.Suspended
+	handed     *HandedGame // set once the runner has ended
+	scratch    [readSize]byte
 }
 
 // askLimit is how long the manager gets to answer a command.
 const askLimit = 10 * time.Second
 
-func (h *Host) newRunner(key, name string, created time.Time) (*runner, error) {
-	r := &runner{host: h, key: key, created: created, log: h.Log.With("game", name)}
+func (h *Host) newRunner(key string, created time.Time) (*runner, error) {
+	r := &runner{host: h, key: key, created: created, log: h.Log.With("game", key)}
 	var err error
 	if r.transport, err = h.newTransport(); err != nil {
 		return nil, fmt.Errorf("cannot open another game; raise the limit on open files: %w", err)
@@ -54,7 +59,11 @@ func (r *runner) run() {
 	defer r.survivePanic()
 	for {
 		wakeAt, eager := r.step()
-		if r.status.Phase == link.Over && len(r.conns) == 0 {
+		switch {
+		case r.status.Phase == link.Over && (len(r.conns) == 0 || r.suspension != nil):
+			return
+		case r.suspension != nil:
+			r.detach()
 			return
 		}
 		var deadline time.Time
@@ -62,6 +71,9 @@ func (r *runner) run() {
 			deadline = r.created.Add(wakeAt)
 		}
 		r.transport.wait(deadline, eager)
+		if late := time.Since(deadline); !eager && late >= 0 {
+			r.host.metrics.tickLateness.Observe(late.Seconds())
+		}
 	}
 }
 
@@ -112,24 +124,42 @@ func (r *runner) step() (wakeAt time.Duration, eager bool) {
 }
 
 func (r *runner) open(now time.Duration, m mail) {
-	if join, ok := m.event.(game.Joining); ok {
-		socket, err := r.transport.adopt(m.conn)
-		if err != nil {
-			r.log.Error("cannot take a player's connection; raise the limit on open files", "error", err)
+	var c *conn
+	if m.conn != nil {
+		if c = r.adopt(m.conn); c == nil {
 			return
 		}
-		r.lastConn++
-		r.conns = append(r.conns, &conn{id: r.lastConn, socket: socket})
-		join.Conn = r.lastConn
+	}
+	switch ev := m.event.(type) {
+	case game.Joining:
+		ev.Conn = c.id
 		// Anybody can name any realm. One that does not list the lobby leaves only the LAN's entry key.
-		if listing := r.adverts.on(join.Realm); listing != nil {
-			join.Account = listing.Account()
+		if listing := r.adverts.on(ev.Realm); listing != nil {
+			ev.Account = listing.Account()
 		} else {
-			join.Realm, join.Profile.Role = stats.LAN, 0
+			ev.Realm, ev.Profile.Role = stats.LAN, command.Everyone
 		}
-		m.event = join
+		m.event = ev
+	case game.Reconnecting:
+		ev.Conn = c.id
+		m.event = ev
+	case game.Suspended:
+		r.suspension = &ev
 	}
 	r.game.Step(now, m.event)
+}
+
+// adopt gives nil if it had to close the connection.
+func (r *runner) adopt(netConn net.Conn) *conn {
+	socket, err := r.transport.adopt(netConn)
+	if err != nil {
+		r.log.Error("cannot take a player's connection; raise the limit on open files", "error", err)
+		return nil
+	}
+	r.lastConn++
+	c := &conn{id: r.lastConn, socket: socket}
+	r.conns = append(r.conns, c)
+	return c
 }
 
 func (r *runner) conn(id game.ConnID) *conn {
@@ -149,9 +179,19 @@ func (r *runner) carryOut(now time.Duration, effect game.Effect) {
 		r.verify(e)
 	case game.Ask:
 		go r.ask(e)
+	case game.Grant:
+		r.grant(e.Ticket)
+	case game.Reconnected:
+		r.host.metrics.reconnects.Inc()
 	case game.Log:
 		r.log.LogAttrs(r.host.ctx, e.Level, e.Message, e.Attrs...)
 	}
+}
+
+func (r *runner) grant(ticket game.Ticket) {
+	r.host.mu.Lock()
+	defer r.host.mu.Unlock()
+	r.tickets, r.host.tickets[ticket] = append(r.tickets, ticket), r
 }
 
 func (r *runner) verify(e game.Verify) {

@@ -2,6 +2,7 @@ package host
 
 import (
 	"net"
+	"os"
 	"time"
 )
 
@@ -22,5 +23,7 @@ type socket interface {
 	read(p []byte) (int, error)
 	write(p []byte) (int, error)
 	closeWrite()
+	// detach gives the socket away, with the bytes that it has taken in and not passed on.
+	detach() (file *os.File, unread, unsent []byte, err error)
 	close()
 }

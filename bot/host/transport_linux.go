@@ -167,11 +167,20 @@ func (s *linuxSocket) closeWrite() {
 	_ = unix.Shutdown(s.fd, unix.SHUT_WR) // the full close follows anyway
 }
 
+func (s *linuxSocket) detach() (file *os.File, unread, unsent []byte, err error) {
+	s.forget()
+	return os.NewFile(uintptr(s.fd), "player"), nil, nil, nil
+}
+
 func (s *linuxSocket) close() {
+	s.forget()
+	unix.Close(s.fd)
+}
+
+func (s *linuxSocket) forget() {
 	t := s.transport
 	if t.eager {
-		_ = t.watch(s.fd, false) // closing does it too, unless a child process shares the socket
+		_ = t.watch(s.fd, false) // fails only if it is not watched
 	}
 	t.sockets = slices.DeleteFunc(t.sockets, func(other *linuxSocket) bool { return other == s })
-	unix.Close(s.fd)
 }

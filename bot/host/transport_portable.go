@@ -2,7 +2,9 @@ package host
 
 import (
 	"bytes"
+	"errors"
 	"net"
+	"os"
 	"sync"
 	"time"
 )
@@ -48,6 +50,7 @@ const portableBuffer = 256 << 10
 type portableSocket struct {
 	conn  net.Conn
 	input chan<- struct{}
+	pumps sync.WaitGroup
 
 	mu                sync.Mutex
 	changed           sync.Cond
@@ -63,8 +66,8 @@ func (t *portableTransport) adopt(conn net.Conn) (socket, error) {
 	}
 	s := &portableSocket{conn: conn, input: t.input}
 	s.changed.L = &s.mu
-	go s.pumpIn()
-	go s.pumpOut()
+	s.pumps.Go(s.pumpIn)
+	s.pumps.Go(s.pumpOut)
 	return s, nil
 }
 
@@ -88,19 +91,24 @@ func (s *portableSocket) pumpOut() {
 	var chunk []byte
 	for {
 		s.mu.Lock()
-		for s.out.Len() == 0 && !s.finished {
+		for s.out.Len() == 0 && !s.finished && !s.closed {
 			s.changed.Wait()
 		}
-		chunk = append(chunk[:0], s.out.Next(s.out.Len())...)
+		chunk = append(chunk[:0], s.out.Bytes()...)
+		finished := s.finished
 		s.mu.Unlock()
 		if len(chunk) == 0 {
-			if tcp, ok := s.conn.(*net.TCPConn); ok {
+			if tcp, ok := s.conn.(*net.TCPConn); ok && finished {
 				_ = tcp.CloseWrite() // the full close follows anyway
 			}
 			return
 		}
-		if _, err := s.conn.Write(chunk); err != nil {
-			s.change(func() { s.writeErr = err })
+		n, err := s.conn.Write(chunk)
+		s.change(func() {
+			s.out.Next(n)
+			s.writeErr = err
+		})
+		if err != nil {
 			return
 		}
 	}
@@ -135,7 +143,19 @@ func (s *portableSocket) write(p []byte) (n int, err error) {
 
 func (s *portableSocket) closeWrite() { s.change(func() { s.finished = true }) }
 
+func (s *portableSocket) detach() (file *os.File, unread, unsent []byte, err error) {
+	defer s.conn.Close()
+	s.change(func() { s.closed = true })
+	tcp, ok := s.conn.(*net.TCPConn)
+	if !ok || tcp.SetDeadline(time.Unix(1, 0)) != nil { // which interrupts the pumps
+		return nil, nil, nil, errors.ErrUnsupported
+	}
+	s.pumps.Wait()
+	file, err = tcp.File()
+	return file, s.in.Bytes(), s.out.Bytes(), err
+}
+
 func (s *portableSocket) close() {
-	s.change(func() { s.finished, s.closed = true, true })
+	s.change(func() { s.closed = true })
 	s.conn.Close()
 }

@@ -40,6 +40,9 @@ const (
 	KindLoaded   Kind = 3
 	KindLeft     Kind = 4
 	KindDispute  Kind = 5
+	KindState    Kind = 6
+	KindQueued   Kind = 7
+	KindProgress Kind = 8
 )
 
 // Audience is a set of players: bit n stands for player id n.
@@ -112,3 +115,23 @@ func (b *Batch) Left(id w3gs.PlayerID, why stats.LeaveReason) {
 
 // Dispute records a reason to doubt the result that only the host could see.
 func (b *Batch) Dispute(why string) { b.add(KindDispute, 0, []byte(why)) }
+
+// State records the game's own settings, in a form that only the game reads.
+func (b *Batch) State(data []byte) { b.add(KindState, 0, data) }
+
+// Queued records actions that were accepted and wait for the next tick.
+func (b *Batch) Queued(actions w3gs.Blocks) { b.add(KindQueued, 0, actions) }
+
+// Progress is where a player's two streams stand.
+type Progress struct {
+	Received uint32 // frames from the player
+	Acked    uint32 // frames to the player that need no resending
+	Answered uint32 // keepalives
+	Behind   uint32 // ticks that lack one
+}
+
+// Progress records a player's counts.
+func (b *Batch) Progress(id w3gs.PlayerID, p Progress) {
+	var data [16]byte
+	b.add(KindProgress, uint64(id), wire.AppendUint32(data[:0], p.Received, p.Acked, p.Answered, p.Behind))
+}

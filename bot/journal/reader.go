@@ -48,7 +48,7 @@ func (r Record) history() (w3gs.Packet, error) {
 	return packet, nil
 }
 
-// Player is who a KindLoaded or KindLeft is about.
+// Player is who a KindLoaded, KindLeft or KindProgress is about.
 func (r Record) Player() w3gs.PlayerID { return w3gs.PlayerID(r.number) }
 
 // Duration is the time in a KindLoaded.
@@ -61,6 +61,18 @@ func (r Record) LeaveReason() stats.LeaveReason { return stats.LeaveReason(r.dat
 
 // Text is the wording of a KindDispute.
 func (r Record) Text() string { return string(r.data) }
+
+// State is the content of a KindState.
+func (r Record) State() []byte { return r.data }
+
+// Blocks are the actions of a KindQueued.
+func (r Record) Blocks() w3gs.Blocks { return r.data }
+
+// Progress is the content of a KindProgress.
+func (r Record) Progress() Progress {
+	data := wire.NewReader(r.data)
+	return Progress{Received: data.Uint32(), Acked: data.Uint32(), Answered: data.Uint32(), Behind: data.Uint32()}
+}
 
 // Reader reads a journal as far as its checksums hold.
 type Reader struct {

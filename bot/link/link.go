@@ -41,6 +41,7 @@ var (
 	ErrFull      = errors.New("the host runs as many games as it may")
 	ErrNameTaken = errors.New("another game has that name")
 	ErrOffline   = errors.New("no hosting account is logged on")
+	ErrClosing   = errors.New("the host is shutting down")
 	ErrNoLobby   = errors.New("that lobby has started or closed")
 )
 

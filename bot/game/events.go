@@ -65,6 +65,9 @@ type Answered struct {
 // Unhosted closes the game if it is still a lobby.
 type Unhosted struct{}
 
+// Ordered is the manager's wish.
+type Ordered link.Order
+
 // Stopped ends the game for good, in any phase.
 type Stopped struct{}
 

@@ -27,6 +27,13 @@ func (ev Disconnected) apply(g *Game) {
 	}
 }
 
+func (ev Ordered) apply(g *Game) {
+	g.announce("%s", ev.Say)
+	if ev.End {
+		g.end("An admin ended this game.")
+	}
+}
+
 func (Stopped) apply(g *Game) { g.end("The host is shutting down.") }
 
 // quit passes on how the player's own client saw its end, which replays show as won or lost.

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"wisp/bot/game"
+	"wisp/bot/link"
 	"wisp/stats"
 	"wisp/w3gs"
 	"wisp/w3gs/gproxy"
@@ -162,7 +163,7 @@ func (h *Host) joining(join w3gs.Join, remote netip.AddrPort) game.Joining {
 	ctx, cancel := context.WithTimeout(h.ctx, lookupLimit)
 	defer cancel()
 	var err error
-	if ev.Profile, err = h.manager.Lookup(ctx, stats.Identity{Realm: ev.Realm, Name: join.Name}, remote.Addr()); err != nil {
+	if ev.Profile, err = h.manager.Lookup(ctx, link.Joiner{Identity: stats.Identity{Realm: ev.Realm, Name: join.Name}, Address: remote.Addr()}); err != nil {
 		h.Log.Warn("cannot look up a joining player", "player", join.Name, "error", err)
 	}
 	return ev

@@ -185,6 +185,20 @@ func (h *Host) Unhost(ctx context.Context, key string) error {
 	return link.ErrNoLobby
 }
 
+// Order implements link.Host.
+func (h *Host) Order(_ context.Context, key string, o link.Order) error {
+	err := link.ErrNoGame
+	if key == "" {
+		err = nil
+	}
+	for _, r := range h.allRunners() {
+		if (key == "" || r.key == key) && r.post(mail{event: game.Ordered(o)}) {
+			err = nil
+		}
+	}
+	return err
+}
+
 func (h *Host) allRunners() []*runner {
 	h.mu.Lock()
 	defer h.mu.Unlock()

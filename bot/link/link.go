@@ -11,7 +11,9 @@ import (
 
 	"wisp/bot/command"
 	"wisp/stats"
+	"wisp/stats/league"
 	"wisp/w3gs"
+	"wisp/w3gs/replay"
 )
 
 // Host is what the manager asks of a host.
@@ -20,14 +22,18 @@ type Host interface {
 	Open(ctx context.Context, req Request) (Status, error)
 	// Unhost closes a lobby that has not started.
 	Unhost(ctx context.Context, key string) error
+	// Order goes to one lobby or game, or to all if key is "".
+	Order(ctx context.Context, key string, o Order) error
 }
 
 // Manager is what a host asks of the manager. No game waits for an answer.
 type Manager interface {
 	// Lookup says what is known of a joining player.
-	Lookup(ctx context.Context, who stats.Identity, from netip.Addr) (Profile, error)
+	Lookup(ctx context.Context, j Joiner) (Profile, error)
 	// Ask answers a command that was typed in a lobby or game and that the game does not know.
 	Ask(ctx context.Context, q Question) ([]string, error)
+	// Did reports a command that a game carried out for an admin, for the audit log.
+	Did(ctx context.Context, q Question) error
 	// Changed gives a game's latest state. It must not block. Calls for one game
 	// come in order, and the last has the phase Over.
 	Changed(s Status)
@@ -42,6 +48,7 @@ var (
 	ErrNameTaken = errors.New("another game has that name")
 	ErrOffline   = errors.New("no hosting account is logged on")
 	ErrClosing   = errors.New("the host is shutting down")
+	ErrNoGame    = errors.New("that game is over")
 	ErrNoLobby   = errors.New("that lobby has started or closed")
 )
 
@@ -56,7 +63,47 @@ type Request struct {
 	Owner stats.Identity
 	// StartAt makes the lobby start by itself with this many players, or when it is full.
 	StartAt int
+	// Observers replaces the map's own setting, unless it is 0.
+	Observers w3gs.Settings
+	Mode      string           // replaces the map's own HCL string
+	Held      []stats.Identity // have a slot reserved
+	// League makes the game a rated one. Its defaults are filled in.
+	League *league.Rules
+	Save   *SavedGame // nil for a new game
 }
+
+// SavedGame is a game to go on with. Every player has the file.
+type SavedGame struct {
+	File string // base name
+	replay.Save
+	// Players gives the ids of the first game, which the file does not hold.
+	Players []replay.Player
+}
+
+// Order is an admin's or the manager's wish for a game. Empty fields ask for nothing.
+type Order struct {
+	Say       string
+	End       bool      // disconnects everybody
+	Downloads Downloads // also for later lobbies, if the order goes to all
+	// Update replaces a player's profile. A lobby removes a player who is now banned.
+	Update *Update
+}
+
+// Update is a new answer to an earlier Lookup.
+type Update struct {
+	Joiner  Joiner
+	Profile Profile
+}
+
+// Downloads says who gets the map from the host.
+type Downloads string
+
+// Download policies.
+const (
+	DownloadsOn        Downloads = "on"
+	DownloadsOff       Downloads = "off"
+	DownloadsOnRequest Downloads = "request" // the owner types !download
+)
 
 // Phase is how far a game has come.
 type Phase string
@@ -80,19 +127,38 @@ type Status struct {
 	Phase     Phase
 	Players   []stats.Identity
 	OpenSlots int
+	League    string
 	Since     time.Time // when the phase began
+}
+
+// Joiner is who knocks at a lobby.
+type Joiner struct {
+	stats.Identity
+	Address netip.Addr
+	League  string // the lobby's, or ""
 }
 
 // Profile is what a lobby needs to know of a joiner.
 type Profile struct {
-	Role command.Role // counts only once the player is verified
+	Role     command.Role // counts only once the player is verified
+	Reserved bool         // likewise: an admin, friend or clan member whom a full lobby admits
+	Ban      string       // why the player may not join, or ""
+	Country  string       // two letters, or ""
+
+	// In the lobby's league:
+	Standing league.Standing
+	Games    int
+	LeaveBan time.Duration // the ban that leaving would earn
 }
 
-// Question is a command line and who typed it.
+// Question is a command line, who typed it, and what it may refer to.
 type Question struct {
 	Game   string // key
 	Caller command.Caller
 	Line   string
+	// Players are those present and, in a running game, those who left.
+	Players []stats.Player
+	At      time.Duration // game time
 }
 
 // Result is a finished game.

@@ -125,6 +125,8 @@ func (w *world) Open(_ context.Context, req link.Request) (link.Status, error) {
 	return status, nil
 }
 
+func (w *world) Order(context.Context, string, link.Order) error { return nil }
+
 func (w *world) Unhost(_ context.Context, key string) error {
 	go w.advance(key, link.Over) // a host may say so later
 	return nil

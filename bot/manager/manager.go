@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"net/netip"
 	"slices"
 	"sync"
 
@@ -106,8 +105,14 @@ func (m *Manager) Run(ctx context.Context) {
 }
 
 // Lookup implements link.Manager.
-func (m *Manager) Lookup(_ context.Context, who stats.Identity, _ netip.Addr) (link.Profile, error) {
-	return link.Profile{Role: m.role(who)}, nil
+func (m *Manager) Lookup(_ context.Context, j link.Joiner) (link.Profile, error) {
+	return link.Profile{Role: m.role(j.Identity)}, nil
+}
+
+// Did implements link.Manager.
+func (m *Manager) Did(_ context.Context, q link.Question) error {
+	m.cfg.Log.Info("admin command", "admin", q.Caller.Name, "line", q.Line)
+	return nil
 }
 
 // role never finds a LAN player, since no realm may be called stats.LAN.

@@ -2,7 +2,6 @@ package manager_test
 
 import (
 	"errors"
-	"net/netip"
 	"slices"
 	"strings"
 	"testing"
@@ -110,7 +109,7 @@ func TestRootAdminsHaveRightsOnTheirOwnRealmOnly(t *testing.T) {
 			{Realm: "west", Name: "Boss"}:    command.Everyone,
 			{Realm: stats.LAN, Name: "Boss"}: command.Everyone,
 		} {
-			profile, err := w.Lookup(t.Context(), who, netip.Addr{})
+			profile, err := w.Lookup(t.Context(), link.Joiner{Identity: who})
 			require.NoError(t, err)
 			assert.Equal(t, want, profile.Role, who)
 		}

@@ -18,14 +18,17 @@ type course struct {
 	game *stats.Game
 
 	startAt   time.Duration // of play
-	resultAt  time.Duration // of the map's winner or a vote, whichever came first
+	resultAt  time.Duration // of the map's winner, a vote or the last resignation, whichever came first
 	voted     bool          // the vote came first
 	ancientAt time.Duration // when an ancient first was as good as lost
 	ancientOf stats.Side    // the last that was reported so
 	laneAt    time.Duration // when a lane first had no barracks
 
-	verdicts []Verdict // by player
-	drawn    string    // why, if a leave or a remake drew the game
+	verdicts []Verdict       // by player
+	drawn    string          // why, if a leave or a remake drew the game
+	flagged  []uint8         // the winning teams by a W3MMD map's word
+	lastTeam []uint8         // the one that a resignation left alone
+	overAt   []time.Duration // by player: when a W3MMD map ended their game
 	bansOff  bool
 	cutShort bool // a fault hit several teams before the result
 }
@@ -34,6 +37,8 @@ func (r *Rules) follow(g *stats.Game) *course {
 	c := &course{Rules: r, game: g, resultAt: never, ancientAt: never, laneAt: never}
 	if r.Kind == DotA {
 		c.readDotA()
+	} else {
+		c.flagged = c.flaggedWinners()
 	}
 	if g.Vote != nil && g.Vote.At < c.resultAt {
 		c.resultAt, c.voted = g.Vote.At, true
@@ -93,35 +98,25 @@ func (c *course) teams() []uint8 {
 	return slices.Compact(teams)
 }
 
-// report is what a W3MMD map said of a player.
-func (c *course) report(p stats.Player) stats.W3MMDPlayer {
-	if c.Kind == W3MMD && c.game.W3MMD != nil {
-		for _, report := range c.game.W3MMD.Players {
-			if stats.Fold(report.Name) == stats.Fold(p.Name) {
-				return report
-			}
-		}
-	}
-	return stats.W3MMDPlayer{}
-}
-
 func (c *course) decided() bool {
-	return c.drawn != "" || c.resultAt != never || len(c.flaggedWinners()) > 0
+	return c.drawn != "" || c.resultAt != never || len(c.flagged) > 0
 }
 
 // result gives the winning teams, or none for a draw.
 func (c *course) result() (winners []uint8, why string) {
 	const reported = "the map reported the winner"
 	g := c.game
-	switch flagged := c.flaggedWinners(); {
+	switch {
 	case c.drawn != "":
 		return nil, c.drawn
 	case c.voted:
 		return slices.DeleteFunc(c.teams(), func(t uint8) bool { return t == g.Vote.Team }), "a team forfeited"
-	case len(flagged) > 0:
-		return flagged, reported
+	case len(c.flagged) > 0:
+		return c.flagged, reported
 	case c.Kind == DotA && g.DotA != nil && g.DotA.Winner != "":
 		return teamOf(g.DotA.Winner), reported
+	case len(c.lastTeam) > 0:
+		return c.lastTeam, "all other teams resigned"
 	case c.cutShort:
 		return nil, faultDraw
 	case c.ancientAt != never:
@@ -135,26 +130,4 @@ func teamOf(side stats.Side) []uint8 {
 		return []uint8{0}
 	}
 	return []uint8{1}
-}
-
-// flaggedWinners lists the teams in which a W3MMD map named a winner. Some maps
-// name only losers, and the one team that has not wholly lost then wins.
-func (c *course) flaggedWinners() []uint8 {
-	if c.Kind != W3MMD {
-		return nil
-	}
-	var winners, standing []uint8
-	for _, p := range c.game.Players {
-		switch flag := c.report(p).Flag; {
-		case p.Observer || flag == stats.Loser:
-		case flag == stats.Winner:
-			winners = append(winners, p.Team)
-		case !slices.Contains(standing, p.Team):
-			standing = append(standing, p.Team)
-		}
-	}
-	if len(winners) == 0 && len(standing) == 1 {
-		return standing
-	}
-	return winners
 }

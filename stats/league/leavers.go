@@ -29,11 +29,11 @@ const faultDraw = "a desync, a host failure or a mass disconnect broke it"
 // first, and its quits are all judged by how the game stood before them.
 func (c *course) judgeLeaves() {
 	players := c.game.Players
-	c.verdicts = make([]Verdict, len(players))
+	c.verdicts, c.overAt = make([]Verdict, len(players)), make([]time.Duration, len(players))
 	times := make([]time.Duration, 0, len(players))
 	for i := range players {
 		if gone(&players[i]) {
-			times = append(times, players[i].LeftAt)
+			times, c.overAt[i] = append(times, players[i].LeftAt), c.flaggedAt(players[i])
 		}
 	}
 	slices.Sort(times)
@@ -42,7 +42,7 @@ func (c *course) judgeLeaves() {
 		for i := range players {
 			switch p := &players[i]; {
 			case !gone(p) || p.LeftAt != at:
-			case c.finished(p):
+			case c.finished(i):
 				c.verdicts[i].Cause = AfterResult
 			case c.excuse(p):
 				c.verdicts[i].Cause = ByFault
@@ -61,10 +61,9 @@ func (c *course) judgeLeaves() {
 
 func gone(p *stats.Player) bool { return !p.Observer && p.Left != "" }
 
-// finished tells whether the player's game was over when they left. A W3MMD flag
-// carries no time, so a player who has one is given the benefit of the doubt.
-func (c *course) finished(p *stats.Player) bool {
-	return p.LeftAt >= c.resultAt || c.report(*p).Flag != ""
+// finished tells whether a player's game was over when they left.
+func (c *course) finished(player int) bool {
+	return c.game.Players[player].LeftAt >= min(c.resultAt, c.overAt[player])
 }
 
 // excuse tells whether a leave was a fault, and if so lets it take effect. A
@@ -111,7 +110,7 @@ func dropped(why stats.LeaveReason) bool {
 // leftBetween gives the team of each player who left an unfinished game in that time, for such a reason.
 func (c *course) leftBetween(from, to time.Duration, such func(stats.LeaveReason) bool) (teams []uint8) {
 	for i := range c.game.Players {
-		if p := &c.game.Players[i]; gone(p) && from <= p.LeftAt && p.LeftAt <= to && such(p.Left) && !c.finished(p) {
+		if p := &c.game.Players[i]; gone(p) && from <= p.LeftAt && p.LeftAt <= to && such(p.Left) && !c.finished(i) {
 			teams = append(teams, p.Team)
 		}
 	}
@@ -155,7 +154,7 @@ func (c *course) headCount(leaver *stats.Player) (size, missing int) {
 	for i := range c.game.Players {
 		if p := &c.game.Players[i]; !p.Observer && p.Team == leaver.Team {
 			size++
-			if gone(p) && p.LeftAt <= leaver.LeftAt && !c.finished(p) {
+			if gone(p) && p.LeftAt <= leaver.LeftAt && !c.finished(i) {
 				missing++
 			}
 		}
@@ -176,5 +175,20 @@ func (c *course) suffer(p *stats.Player, cause Cause) {
 		c.drawn = p.Name + " left early"
 	case cause == TeamShort && tooSoon:
 		c.drawn = "a team fell short too soon"
+	case cause == Resigned:
+		c.resign(p.LeftAt)
+	}
+}
+
+// resign ends the game if only one team is still in it.
+func (c *course) resign(at time.Duration) {
+	var teams []uint8
+	for _, p := range c.game.Players {
+		if !p.Observer && (p.Left == "" || p.LeftAt > at) && !slices.Contains(teams, p.Team) {
+			teams = append(teams, p.Team)
+		}
+	}
+	if len(teams) == 1 {
+		c.lastTeam, c.resultAt, c.voted = teams, at, false
 	}
 }

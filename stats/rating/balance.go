@@ -48,13 +48,10 @@ func (o Options) Balance(players []Entrant, seats []int) ([]int, error) {
 		b.improvePairs()
 	}
 	teams := make([]int, len(players))
-	for i, p := range players {
-		teams[i] = p.Team
+	for g, t := range b.split {
+		b.groups[g].team = t
 	}
-	for g, group := range slices.Concat(b.groups, b.fixed) {
-		if g < len(b.groups) {
-			group.team = b.split[g]
-		}
+	for _, group := range slices.Concat(b.groups, b.fixed) {
 		for _, i := range group.members {
 			teams[i] = group.team
 		}

@@ -124,7 +124,7 @@ func (o Options) Chances(teams [][]int) []float64 {
 		chances[i] = 1 / (1 + against)
 		total += chances[i]
 	}
-	if o.System == Elo && len(teams) > 2 && total > 0 { // PSR's add up to 1 by themselves
+	if o.System == Elo && total > 0 { // PSR's add up to 1 by themselves
 		for i := range chances {
 			chances[i] /= total
 		}

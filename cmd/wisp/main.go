@@ -27,6 +27,7 @@ type cli struct {
 	Replay   replayCmd   `cmd:"" help:"Read and import replays."`
 	Map      mapCmd      `cmd:"" help:"Look at map files."`
 	Realm    realmCmd    `cmd:"" help:"Run the practice realm, a small stand-in for PvPGN."`
+	Proxy    proxyCmd    `cmd:"" help:"Run on a player's machine, to reconnect to games."`
 }
 
 // configFlag is embedded by every subcommand that reads the config.

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"wisp/w3gs"
-	"wisp/w3gs/gproxy"
 )
 
 const oldMapSlots = 12
@@ -19,9 +18,6 @@ func (p *Player) joined(j w3gs.Joined) error {
 	}
 	p.phase, p.id, p.table, p.sincePing = Lobby, j.Player, j.Table, 0
 	p.roster[p.id] = p.opts.Name
-	if p.opts.GProxy {
-		p.out = gproxy.Append(p.out, gproxy.ClientInit{Version: 1})
-	}
 	return nil
 }
 

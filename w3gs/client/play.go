@@ -111,7 +111,6 @@ func (p *Player) step(step Step) error {
 		return err
 	}
 	step.Blocks = slices.Clone(step.Blocks)
-	p.addProxyTicks(step.Kind)
 	p.consume(step)
 	return nil
 }

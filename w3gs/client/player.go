@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"wisp/w3gs"
+	"wisp/w3gs/gproxy"
 )
 
 // Options says who joins which lobby.
@@ -62,8 +63,7 @@ type Player struct {
 	heard     []Line
 	download  download
 	sim       simulation
-	proxy     proxy
-	out       []byte
+	relay     *gproxy.Relay // a plain player's only holds its output
 
 	sincePing, sinceTick time.Duration
 }
@@ -73,9 +73,9 @@ func New(opts Options) *Player {
 	if opts.Version == (w3gs.Version{}) {
 		opts.Version = w3gs.DefaultVersion
 	}
-	p := &Player{opts: opts, roster: map[w3gs.PlayerID]string{}}
+	p := &Player{opts: opts, roster: map[w3gs.PlayerID]string{}, relay: new(gproxy.Relay)}
 	if opts.GProxy {
-		p.proxy.window.KeepFrom(0)
+		p.relay = gproxy.NewRelay(gproxy.GameVersion{Major: 1, Minor: uint16(opts.Version.Minor), Patch: uint16(opts.Version.Patch)})
 	}
 	p.Send(w3gs.Join{
 		HostCounter: opts.HostCounter, EntryKey: opts.EntryKey, ListenPort: 6112, JoinCounter: 1,
@@ -85,21 +85,10 @@ func New(opts Options) *Player {
 }
 
 // TakeOutput hands over the bytes that are due to the host.
-func (p *Player) TakeOutput() []byte {
-	out := p.out
-	p.out = nil
-	return out
-}
+func (p *Player) TakeOutput() []byte { return p.relay.TakeForHost() }
 
 // Send queues any packet, whether or not a real client would send it now.
-func (p *Player) Send(packet w3gs.Packet) {
-	start := len(p.out)
-	p.out = w3gs.Append(p.out, packet)
-	p.proxy.window.Add(p.out[start:])
-	if p.proxy.cut {
-		p.out = p.out[:start]
-	}
-}
+func (p *Player) Send(packet w3gs.Packet) { p.relay.FromGame(w3gs.Append(nil, packet)) }
 
 // Say sends a line to everybody else, in the form that the phase calls for.
 func (p *Player) Say(text string) {

@@ -1,8 +1,6 @@
 package client
 
 import (
-	"errors"
-	"fmt"
 	"time"
 
 	"wisp/w3gs"
@@ -10,111 +8,62 @@ import (
 	"wisp/w3gs/wire"
 )
 
-const (
-	ackInterval       = 10 * time.Second
-	emptyTickInterval = time.Minute
-)
-
-// proxy is the part of a player that GProxy would be.
-type proxy struct {
-	ticket   gproxy.HostInit
-	granted  bool
-	ticked   bool // protection starts with the first tick
-	cut      bool // until the host accepts a reconnect
-	window   gproxy.Window
-	received uint32
-	spent    uint8 // empty ticks, since the last one from the host
-	sinceAck time.Duration
-}
-
 // Ticket is the host's grant of reconnects, if it gave one.
-func (p *Player) Ticket() (gproxy.HostInit, bool) { return p.proxy.ticket, p.proxy.granted }
+func (p *Player) Ticket() (gproxy.HostInit, bool) { return p.relay.Ticket() }
 
 // IsCut tells whether the player was cut off and the host has not taken it back.
-func (p *Player) IsCut() bool { return p.proxy.cut }
+func (p *Player) IsCut() bool { return p.relay.IsCut() }
 
 // Cut loses the connection and any output not yet taken. A player behind GProxy
 // keeps what it sends from now on for Reconnect, provided that a tick has come.
 // Any other is gone.
 func (p *Player) Cut() {
-	p.out, p.proxy.cut = nil, true
-	if !p.proxy.ticked {
-		p.phase = Gone
-	}
+	p.relay.Cut()
+	p.endWithRelay()
 }
 
 // Reconnect cuts any old connection and starts the output for a new one. If
 // the host refuses, the phase becomes Gone.
 func (p *Player) Reconnect() {
-	p.Cut()
-	ticket := p.proxy.ticket
-	p.out = gproxy.Append(nil, gproxy.Reconnect{Player: ticket.Player, Key: ticket.Key, Received: p.proxy.received})
+	p.relay.Reconnect()
+	p.endWithRelay()
 }
 
-func (p *Player) receiveGPS(frame wire.Frame) error {
-	packet, err := gproxy.ParseFromHost(frame)
-	if errors.Is(err, w3gs.ErrUnknownPacket) {
-		return nil
-	}
-	switch packet := packet.(type) {
-	case gproxy.HostInit:
-		if p.proxy.granted || packet.Player != p.id || packet.EmptyTicks > gproxy.MaxEmptyTicks {
-			return fmt.Errorf("a grant of reconnects is repeated, for player %d or for too long a wait (%d)", packet.Player, packet.EmptyTicks)
-		}
-		p.proxy.ticket, p.proxy.granted = packet, true
-	case gproxy.Ack:
-		return p.proxy.window.Ack(packet.Received)
-	case gproxy.Resumed:
-		return p.resume(packet.Received)
-	case gproxy.Reject:
+func (p *Player) endWithRelay() {
+	if p.relay.Ended() {
 		p.phase = Gone
 	}
+}
+
+func (p *Player) receiveThroughRelay(frame wire.Frame) error {
+	if err := p.relay.FromHost(frame); err != nil {
+		return err
+	}
+	defer p.endWithRelay()
+	return p.receiveAll(p.relay.TakeForGame())
+}
+
+func (p *Player) advanceRelay(elapsed time.Duration) error {
+	p.relay.Advance(elapsed)
+	emptyTicks := p.relay.TakeForGame()
+	if len(emptyTicks) == 0 {
+		return nil
+	}
+	err := p.receiveAll(emptyTicks)
+	p.sinceTick = p.relay.SinceTick() // they were due some way into elapsed
 	return err
 }
 
-func (p *Player) resume(hostReceived uint32) error {
-	if !p.proxy.cut {
-		return errors.New("a reconnect is accepted that was not asked for")
+func (p *Player) receiveAll(frames []byte) error {
+	for len(frames) > 0 {
+		frame, err := wire.NextFrame(frames, w3gs.MaxPacket)
+		if err == nil {
+			err = p.receive(frame)
+		}
+		if err != nil {
+			return err
+		}
+		frames = frames[len(frame):]
 	}
-	missed, err := p.proxy.window.Since(hostReceived)
-	if err != nil {
-		return fmt.Errorf("the host resumes after frame %d of %d: %w", hostReceived, p.proxy.window.Sent(), err)
-	}
-	p.out, p.proxy.cut = append(p.out, missed...), false
 	return nil
-}
-
-// addProxyTicks puts the empty ticks that are left ahead of what the host sent.
-func (p *Player) addProxyTicks(next StepKind) {
-	if !p.proxy.granted {
-		return
-	}
-	for p.spendEmptyTick() {
-	}
-	if next == TickStep {
-		p.proxy.spent, p.proxy.ticked = 0, true
-	}
-}
-
-func (p *Player) spendEmptyTick() bool {
-	if p.proxy.spent == p.proxy.ticket.EmptyTicks {
-		return false
-	}
-	p.proxy.spent++
-	p.consume(Step{Kind: TickStep})
-	return true
-}
-
-func (p *Player) advanceProxy(elapsed time.Duration) {
-	if !p.proxy.ticked {
-		return
-	}
-	for waited := p.sinceTick; p.proxy.cut && waited >= emptyTickInterval && p.spendEmptyTick(); {
-		waited -= emptyTickInterval
-		p.sinceTick = waited
-	}
-	if p.proxy.sinceAck += elapsed; p.proxy.sinceAck >= ackInterval && !p.proxy.cut {
-		p.proxy.sinceAck = 0
-		p.out = gproxy.Append(p.out, gproxy.Ack{Received: p.proxy.received})
-	}
 }

@@ -54,7 +54,7 @@ func TestCutBeforeTheFirstTickAndRefusalAreFinal(t *testing.T) {
 func TestProxyAcknowledgesAndChecksTheHostsCounts(t *testing.T) {
 	p := feed(t, protected(t), tick)
 	p.TakeOutput()
-	require.NoError(t, p.Advance(ackInterval))
+	require.NoError(t, p.Advance(gproxy.AckInterval))
 	require.Equal(t, gproxy.Append(nil, gproxy.Ack{Received: uint32(len(toPlaying) + 1)}), p.TakeOutput())
 	require.ErrorIs(t, p.Receive(gproxy.Append(nil, gproxy.Ack{Received: 5})), gproxy.ErrNeverSent)
 	require.NoError(t, p.Receive(gproxy.Append(nil, gproxy.Ack{Received: 4})))

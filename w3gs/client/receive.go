@@ -14,7 +14,7 @@ import (
 // How long a real client waits before it gives up on a host.
 const (
 	PingPatience = 90 * time.Second // in the lobby and while loading
-	TickPatience = 65 * time.Second
+	TickPatience = gproxy.TickPatience
 )
 
 // allowed gives the first and last phase in which each packet may come.
@@ -41,6 +41,12 @@ var allowed = map[w3gs.ID][2]Phase{
 // Receive takes one frame from the host and keeps no reference to it. An error
 // means that the host broke a rule, and the player is of no further use.
 func (p *Player) Receive(frame wire.Frame) error {
+	switch {
+	case len(frame) > w3gs.MaxPacket:
+		return p.blame(fmt.Errorf("packet %#02x has %d bytes, over the limit of %d", frame.ID(), len(frame), w3gs.MaxPacket))
+	case p.opts.GProxy:
+		return p.blame(p.receiveThroughRelay(frame))
+	}
 	return p.blame(p.receive(frame))
 }
 
@@ -49,7 +55,9 @@ func (p *Player) Advance(elapsed time.Duration) error {
 	p.sincePing += elapsed
 	if p.phase == Playing {
 		p.sinceTick += elapsed
-		p.advanceProxy(elapsed)
+		if err := p.advanceRelay(elapsed); err != nil {
+			return p.blame(err)
+		}
 	}
 	switch {
 	case p.phase >= Lobby && p.phase <= Loading && p.sincePing > PingPatience:
@@ -68,17 +76,9 @@ func (p *Player) blame(err error) error {
 }
 
 func (p *Player) receive(frame wire.Frame) error {
-	switch {
-	case len(frame) > w3gs.MaxPacket:
-		return fmt.Errorf("packet %#02x has %d bytes, over the limit of %d", frame.ID(), len(frame), w3gs.MaxPacket)
-	case p.opts.GProxy && frame.Magic() == gproxy.Magic:
-		return p.receiveGPS(frame)
-	case p.proxy.cut:
-		return errors.New("a game packet came before the reconnect was accepted")
-	case p.phase > Playing:
+	if p.phase > Playing {
 		return nil
 	}
-	p.proxy.received++
 	packet, err := w3gs.Parse(frame)
 	if err != nil {
 		return fmt.Errorf("frame %x: %w", []byte(frame[:wire.HeaderSize]), err)

@@ -1,5 +1,6 @@
 // Package gproxy holds what both ends of a GProxy connection share: the GPS
-// packets, which travel between the game's own, and the resend window.
+// packets, which travel between the game's own, and the resend window. Relay is
+// the player's end.
 package gproxy
 
 import (

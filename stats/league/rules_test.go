@@ -127,7 +127,7 @@ func TestVotesNeeded(t *testing.T) {
 
 func TestBans(t *testing.T) {
 	b, now := rules(DotA).Bans, time.Unix(1e9, 0)
-	ago := func(days time.Duration) time.Time { return now.Add(-days * day) }
+	ago := func(days int) time.Time { return now.Add(-time.Duration(days) * day) }
 	require.Equal(t, day, b.Length(0, 99))
 	require.Equal(t, day*24/10, b.Length(b.Held([]time.Time{ago(5), ago(9)}, now), 1500), "a third offence")
 	require.Equal(t, 7*day/2, b.Length(1000, 4000))

@@ -24,7 +24,7 @@ func (b *balancer) fit(next int, teams []load, split []int, deadEnds map[string]
 		rooms[t] = rune(2*(size.most-teams[t].players) + size.most - size.fewest)
 	}
 	slices.Sort(rooms)
-	key := string(append(rooms, rune(next)))
+	key := string(rooms) + string(rune(next))
 	if deadEnds[key] {
 		return false
 	}

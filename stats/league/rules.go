@@ -80,12 +80,20 @@ func (r *Rules) Carry(last int) int {
 	return start + (last-start)*r.Season.KeepPercent/100
 }
 
-// Owns tells whether the map with this catalog name belongs to the league.
+// Owns tells whether the map with this catalog name belongs to the league. A
+// pattern may leave out the map's folder and its extension.
 func (r *Rules) Owns(mapName string) bool {
-	return slices.ContainsFunc(r.Maps, func(pattern string) bool {
-		matches, _ := path.Match(glob.Replace(strings.ToLower(pattern)), strings.ToLower(mapName)) // glob makes no bad pattern
-		return matches
-	})
+	full := strings.ToLower(mapName)
+	bare := strings.TrimSuffix(strings.TrimSuffix(full, ".w3x"), ".w3m")
+	for _, pattern := range r.Maps {
+		pattern = glob.Replace(strings.ToLower(pattern))
+		for _, name := range []string{full, bare, path.Base(full), path.Base(bare)} {
+			if matches, _ := path.Match(pattern, name); matches { // glob makes no bad pattern
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // glob takes their meaning from brackets, which are common in the names of maps.

@@ -80,7 +80,7 @@ func TestMapsAndModes(t *testing.T) {
 	r := rules(DotA)
 	r.Maps = append(r.Maps, "td [1.?]")
 	require.True(t, r.Owns("DotA-6.83d"))
-	require.True(t, r.Owns("TD [1.2]"))
+	require.True(t, r.Owns("towers/TD [1.2].w3x"))
 	require.False(t, r.Owns("legion"))
 
 	mode, err := r.Mode("-AP -em")

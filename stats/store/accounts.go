@@ -62,7 +62,10 @@ func creditAccount(ctx context.Context, q *query.Queries, g *stats.Game, p stats
 	if p.LoadTime > 0 {
 		credit.Loads = 1
 	}
-	return q.CreditAccount(ctx, credit)
+	if account, err = q.CreditAccount(ctx, credit); err != nil || !p.Address.IsValid() {
+		return account, err
+	}
+	return account, q.AddAddress(ctx, query.AddAddressParams{AccountID: account, Address: p.Address.Unmap().String()})
 }
 
 func creditDota(ctx context.Context, q *query.Queries, g *stats.Game, p stats.DotAPlayer, account int64) error {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -123,13 +124,17 @@ func loadHistory(ctx context.Context, q *query.Queries, g *stats.Game) (err erro
 	return err
 }
 
-// Page picks a run of games.
+// Page picks a run of a list that has the newest first.
 type Page struct {
-	Before int64 // the id of the previous page's last game; 0 starts at the newest
+	Before int64 // the id of the previous page's last entry; 0 starts at the newest
 	Size   int   // 0 means DefaultPageSize
 }
 
-// DefaultPageSize is the number of games on a Page that names none.
+func (p Page) before() int64 { return cmp.Or(p.Before, math.MaxInt64) }
+
+func (p Page) size() int64 { return int64(cmp.Or(max(p.Size, 0), DefaultPageSize)) }
+
+// DefaultPageSize is the number of entries on a Page that names none.
 const DefaultPageSize = 50
 
 // Listing is one line of a list of games.
@@ -146,10 +151,7 @@ type Listing struct {
 
 // Games lists games, the one that started last first. A late page costs no more than the first.
 func (s *Store) Games(ctx context.Context, page Page) ([]Listing, error) {
-	from := query.GamesBeforeParams{StartedAt: math.MaxInt64, Size: DefaultPageSize}
-	if page.Size > 0 {
-		from.Size = int64(page.Size)
-	}
+	from := query.GamesBeforeParams{StartedAt: math.MaxInt64, Size: page.size()}
 	if page.Before != 0 {
 		last, err := s.read.Game(ctx, page.Before)
 		if err != nil {

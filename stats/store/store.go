@@ -20,8 +20,17 @@ import (
 	"wisp/stats/store/query"
 )
 
-// ErrNotFound means that there is no such game or player.
-var ErrNotFound = errors.New("not found")
+var (
+	// ErrNotFound means that there is no such game, player, ban or other record.
+	ErrNotFound = errors.New("not found")
+	// ErrExists means that what was to be added is there already.
+	ErrExists = errors.New("it exists already")
+)
+
+// Refusal is an error in what was asked, in words for the person who asked. Nothing has changed.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
 
 //go:embed migrations/*.sql
 var migrations embed.FS
@@ -134,6 +143,29 @@ func inTransaction(ctx context.Context, db *sql.DB, work func(*query.Queries) er
 		return err
 	}
 	return tx.Commit()
+}
+
+// tx is one write transaction.
+type tx struct {
+	*query.Queries
+	// ctx is never cancelled, so the driver needs no goroutine for each
+	// statement. Cancelling the caller's still ends the transaction.
+	ctx context.Context
+	now time.Time
+}
+
+func (s *Store) write(ctx context.Context, work func(*tx) error) error {
+	return inTransaction(ctx, s.writer, func(q *query.Queries) error {
+		return work(&tx{Queries: q, ctx: context.WithoutCancel(ctx), now: instant(time.Now().UnixMilli())})
+	})
+}
+
+func each[Row, T any](rows []Row, convert func(Row) T) []T {
+	list := make([]T, len(rows))
+	for i, row := range rows {
+		list[i] = convert(row)
+	}
+	return list
 }
 
 func notFound(err error) error {

@@ -18,6 +18,48 @@ type Account struct {
 	Stayed  float64
 }
 
+type Admin struct {
+	Realm   string
+	Name    string
+	ByRealm string
+	ByName  string
+	AddedAt int64
+}
+
+type Audit struct {
+	ID       int64
+	MadeAt   int64
+	ByRealm  string
+	ByName   string
+	Deed     string
+	Subject  string
+	Detail   string
+	Target   int64
+	Previous string
+	UndoneBy int64
+}
+
+type BanDetail struct {
+	ID          int64
+	BanKey      string
+	Realm       string
+	Name        string
+	Network     string
+	Reason      string
+	ByRealm     string
+	ByName      string
+	MadeAt      int64
+	EndsAt      int64
+	GameKey     string
+	GameName    string
+	League      string
+	LiftedIn    int64
+	GameID      sql.NullInt64
+	LifterRealm sql.NullString
+	LifterName  sql.NullString
+	LiftedAt    sql.NullInt64
+}
+
 type ChatLine struct {
 	GameID   int64
 	Position int

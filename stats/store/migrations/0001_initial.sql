@@ -153,3 +153,68 @@ CREATE TABLE mmd_vars (
     text_value   TEXT NOT NULL,
     PRIMARY KEY (game_id, number, name)
 ) STRICT, WITHOUT ROWID;
+
+-- The addresses from which an account has played.
+CREATE TABLE addresses (
+    account_id INTEGER NOT NULL REFERENCES accounts,
+    address    TEXT NOT NULL,
+    PRIMARY KEY (account_id, address)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX addresses_by_address ON addresses (address);
+
+CREATE TABLE languages (
+    realm    TEXT NOT NULL COLLATE NOCASE,
+    name     TEXT NOT NULL COLLATE NOCASE,
+    language TEXT NOT NULL,
+    PRIMARY KEY (realm, name)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE admins (
+    realm    TEXT NOT NULL COLLATE NOCASE,
+    name     TEXT NOT NULL COLLATE NOCASE,
+    by_realm TEXT NOT NULL,
+    by_name  TEXT NOT NULL,
+    added_at INTEGER NOT NULL,
+    PRIMARY KEY (realm, name)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE audit (
+    id        INTEGER PRIMARY KEY AUTOINCREMENT,
+    made_at   INTEGER NOT NULL,
+    by_realm  TEXT NOT NULL,
+    by_name   TEXT NOT NULL,
+    deed      TEXT NOT NULL,
+    subject   TEXT NOT NULL,
+    detail    TEXT NOT NULL,
+    target    INTEGER NOT NULL, -- the id of the ban, game, report or entry that the deed names, or 0
+    previous  TEXT NOT NULL,    -- the ruling that undoing puts back
+    undone_by INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
+-- No ban is ever deleted.
+CREATE TABLE bans (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    ban_key    TEXT UNIQUE,
+    realm      TEXT NOT NULL COLLATE NOCASE,
+    name       TEXT NOT NULL COLLATE NOCASE, -- empty if only addresses are banned
+    network    TEXT NOT NULL,                -- masked, as 192.0.2.0/24; empty if only a name is banned
+    reason     TEXT NOT NULL,
+    by_realm   TEXT NOT NULL,
+    by_name    TEXT NOT NULL,
+    made_at    INTEGER NOT NULL,
+    ends_at    INTEGER NOT NULL,             -- the largest integer if never
+    game_key   TEXT NOT NULL,
+    game_name  TEXT NOT NULL,
+    league     TEXT NOT NULL COLLATE NOCASE, -- whose rules made the ban; empty unless it is automatic
+    lifted_in  INTEGER NOT NULL DEFAULT 0    -- the audit entry
+) STRICT;
+CREATE INDEX bans_by_name ON bans (name, realm);
+CREATE INDEX bans_by_network ON bans (network);
+CREATE INDEX bans_by_game ON bans (game_key);
+CREATE INDEX bans_by_end ON bans (lifted_in, ends_at, realm);
+
+CREATE VIEW ban_details AS
+SELECT bans.id, CAST(coalesce(bans.ban_key, '') AS TEXT) AS ban_key, bans.realm, bans.name, bans.network, bans.reason,
+    bans.by_realm, bans.by_name, bans.made_at, bans.ends_at, bans.game_key, bans.game_name, bans.league, bans.lifted_in,
+    games.id AS game_id, audit.by_realm AS lifter_realm, audit.by_name AS lifter_name, audit.made_at AS lifted_at
+FROM bans LEFT JOIN games ON games.host_key = bans.game_key LEFT JOIN audit ON audit.id = bans.lifted_in;

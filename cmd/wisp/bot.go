@@ -7,10 +7,10 @@ import (
 	"log/slog"
 	"net"
 	"os"
-	"path/filepath"
 	"slices"
+	"sync/atomic"
 
-	"github.com/gofrs/flock"
+	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/errgroup"
 
 	"wisp/bot/config"
@@ -39,14 +39,21 @@ type bot struct {
 	host     *host.Host
 	manager  *manager.Manager
 
-	closers []func() error
+	metrics *prometheus.Registry
+
+	inherited inheritance
+	alive     context.Context
+	stopNow   func() // leaves the games that can be resumed to the next start
+	draining  atomic.Bool
+	closers   []func() error
 }
 
 // openBot takes the data folder and every port, and checks the maps; nothing is
 // sent before run. The config may come from a file or from config.Default, and
 // its ports may be 0. Call close when done, also after run.
-func openBot(ctx context.Context, cfg *config.Config, log *slog.Logger, looseMaps ...*catalog.Map) (*bot, error) {
-	b := &bot{cfg: cfg, log: log, maps: botMaps{loose: looseMaps}}
+func openBot(ctx context.Context, cfg *config.Config, log *slog.Logger, inherited inheritance, looseMaps ...*catalog.Map) (*bot, error) {
+	b := &bot{cfg: cfg, log: log, inherited: inherited, maps: botMaps{loose: looseMaps}, metrics: prometheus.NewRegistry()}
+	b.alive, b.stopNow = context.WithCancel(context.Background())
 	openStore := func() error { return b.openStore(ctx) }
 	for _, step := range []func() error{cfg.ExpandPasswords, cfg.Complete, b.lockDataDir, b.bindPorts, openStore, b.wire} {
 		if err := step(); err != nil {
@@ -61,7 +68,7 @@ func (b *bot) lockDataDir() error {
 	if err := os.MkdirAll(b.cfg.DataDir, 0o700); err != nil {
 		return fmt.Errorf("cannot create the data folder: %w; set data_dir to a folder that wisp may write", err)
 	}
-	lock := flock.New(filepath.Join(b.cfg.DataDir, "wisp.lock"))
+	lock := dataDirLock(b.cfg)
 	locked, err := lock.TryLock()
 	if err != nil {
 		return fmt.Errorf("cannot lock the data folder: %w; set data_dir to a folder that wisp may write", err)
@@ -74,8 +81,7 @@ func (b *bot) lockDataDir() error {
 }
 
 func (b *bot) bindPorts() (err error) {
-	// The game's protocol has no room for an IPv6 address.
-	if b.gamePort, err = net.Listen("tcp4", b.cfg.Host.Listen); err != nil {
+	if b.gamePort, err = b.openGamePort(); err != nil {
 		return fmt.Errorf("cannot open the game port: %w; stop the program that holds it, or change host.listen", err)
 	}
 	b.closers = append(b.closers, b.gamePort.Close)
@@ -92,6 +98,16 @@ func (b *bot) bindPorts() (err error) {
 		b.closers = append(b.closers, b.lan.Close)
 	}
 	return nil
+}
+
+func (b *bot) openGamePort() (net.Listener, error) {
+	if old := b.inherited; old.gamePort != nil {
+		if old.listen == b.cfg.Host.Listen {
+			return old.gamePort, nil
+		}
+		old.gamePort.Close()
+	}
+	return net.Listen("tcp4", b.cfg.Host.Listen) // the game's protocol has no room for an IPv6 address
 }
 
 func (b *bot) openStore(ctx context.Context) (err error) {
@@ -118,6 +134,7 @@ func (b *bot) wire() (err error) {
 	}
 	b.host, err = host.New(host.Config{
 		Options: b.cfg.Host, DataDir: b.cfg.DataDir, Listener: b.gamePort, LAN: b.lan, Realms: b.realms, Maps: b.maps, Log: b.log,
+		Metrics: b.metrics, Inherited: b.inherited.games,
 	})
 	if err != nil {
 		return err
@@ -129,10 +146,11 @@ func (b *bot) wire() (err error) {
 	return err
 }
 
-// run returns when ctx has ended, or a part has failed, and every result is safe.
+// run returns when ctx has ended, stopNow was called or a part has failed, and every result is safe.
 func (b *bot) run(ctx context.Context) error {
 	b.announce()
-	parts, ctx := errgroup.WithContext(ctx)
+	defer context.AfterFunc(ctx, b.stopNow)()
+	parts, ctx := errgroup.WithContext(b.alive)
 	for _, r := range b.realms {
 		parts.Go(func() error { return r.Run(ctx) })
 	}
@@ -162,6 +180,7 @@ func (b *bot) announce() {
 }
 
 func (b *bot) close() {
+	b.stopNow()
 	for _, closer := range slices.Backward(b.closers) {
 		if err := closer(); err != nil && !errors.Is(err, net.ErrClosed) {
 			b.log.Warn("closing failed", "error", err)

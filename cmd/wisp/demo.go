@@ -95,7 +95,7 @@ func (c *demoCmd) Run(ctx context.Context, out *console) error {
 	}
 	logger, flush := newLogger(out.stderr, slog.LevelError)
 	defer flush()
-	if d.bot, err = openBot(ctx, cfg, logger); err != nil {
+	if d.bot, err = openBot(ctx, cfg, logger, inheritance{}); err != nil {
 		return err
 	}
 	defer d.bot.close()

@@ -22,6 +22,7 @@ import (
 type cli struct {
 	Demo     demoCmd     `cmd:"" help:"Watch the bot host a game for simulated players."`
 	Run      runCmd      `cmd:"" help:"Run the bot."`
+	Upgrade  upgradeCmd  `cmd:"" help:"Switch the running bot to the program now installed, with no game dropped."`
 	Commands commandsCmd `cmd:"" help:"List the chat commands."`
 	Games    gamesCmd    `cmd:"" help:"Look at stored games."`
 	Replay   replayCmd   `cmd:"" help:"Read and import replays."`

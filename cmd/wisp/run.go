@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -41,9 +44,26 @@ func (r *runCmd) Run(ctx context.Context, out *console) error {
 	} else if r.GameVersion != (w3gs.Version{}) {
 		return errors.New("--game-version goes with --map; for anything else, set game_version in the config")
 	}
+	if held, isDryRun := os.LookupEnv(dryRunVariable); isDryRun {
+		if err := dryRun(ctx, held, cfg, looseMaps); err != nil {
+			return err
+		}
+		_, err := io.WriteString(out.stdout, dryRunPassed)
+		return err
+	}
+	return r.serve(context.WithoutCancel(ctx), out, cfg, looseMaps)
+}
+
+// serve answers signals itself, since the first one only asks it to drain.
+func (r *runCmd) serve(ctx context.Context, out *console, cfg *config.Config, looseMaps []*catalog.Map) error {
+	signals := listenForSignals()
 	log, flush := newLogger(out.stderr, r.LogLevel)
 	defer flush()
-	b, err := openBot(ctx, cfg, log, looseMaps...)
+	inherited, err := inherit()
+	if err != nil {
+		return err
+	}
+	b, err := openBot(ctx, cfg, log, inherited, looseMaps...)
 	if err != nil {
 		return err
 	}
@@ -53,7 +73,26 @@ func (r *runCmd) Run(ctx context.Context, out *console) error {
 			log.Warn("map loaded with a warning", "map", m.File, "warning", warning)
 		}
 	}
+	program := installedProgram()
+	b.writeState(program, "")
+	go b.obey(b.alive, signals, func(ctx context.Context) {
+		log.Info("upgrading", "program", program)
+		err := b.upgrade(ctx, program)
+		log.Error("the upgrade failed, and the bot goes on as it was", "error", err)
+		b.writeState(program, oneLine(err))
+	})
 	return b.run(ctx)
+}
+
+// installedProgram is the path that this program was started by. Unlike
+// os.Executable it follows no link, since an upgrade may have moved that.
+func installedProgram() string {
+	if path, err := exec.LookPath(os.Args[0]); err == nil {
+		if absolute, err := filepath.Abs(path); err == nil {
+			return absolute
+		}
+	}
+	return os.Args[0]
 }
 
 // settings lays the flags over the config.

@@ -70,7 +70,7 @@ func leagueBot(tb testing.TB, options practice.Options) (b *bot, address string)
 		HostAccounts: []realm.Account{{Name: "bot1", Password: "pw"}, {Name: "bot2", Password: "pw"}},
 	}}
 	require.NoError(tb, os.WriteFile(filepath.Join(cfg.Maps.Dir, "practice.w3x"), mapgen.Generate(dotaMap), 0o600))
-	b, err = openBot(tb.Context(), cfg, slog.New(slog.DiscardHandler))
+	b, err = openBot(tb.Context(), cfg, slog.New(slog.DiscardHandler), inheritance{})
 	require.NoError(tb, err)
 	done := make(chan error)
 	go func() { done <- b.run(tb.Context()) }()

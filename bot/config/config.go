@@ -17,7 +17,10 @@ import (
 	"wisp/bot/manager"
 	"wisp/bot/realm"
 	"wisp/maps/catalog"
+	"wisp/maps/tomlfile"
 	"wisp/stats"
+	"wisp/stats/archive"
+	"wisp/stats/league"
 	"wisp/stats/web"
 	"wisp/w3gs"
 	"wisp/w3gs/lan"
@@ -38,6 +41,8 @@ type Config struct {
 	Maps     catalog.Options    `toml:"maps"`
 	LAN      lan.Options        `toml:"lan"`
 	Web      web.Options        `toml:"web"`
+	Replays  archive.Options    `toml:"replays"`
+	Leagues  []league.Rules     `toml:"league"`
 	Realms   []realm.Options    `toml:"realm"`
 	Autohost []manager.Autohost `toml:"autohost"`
 }
@@ -62,7 +67,7 @@ func Load(path string) (*Config, error) {
 		return nil, err
 	}
 	c := Default()
-	if err := decode(text, c); err != nil {
+	if err := tomlfile.Decode(text, c); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	for _, p := range c.paths() {
@@ -107,7 +112,7 @@ func (c *Config) paths() []*string {
 }
 
 // Complete hands the game version down to realms and autohost entries that
-// have none, and reports the first setting that cannot work.
+// have none, fills in the leagues' defaults, and reports the first setting that cannot work.
 func (c *Config) Complete() error {
 	if c.DataDir == "" {
 		return errors.New(`data_dir is empty; name a folder, such as "wisp-data"`)
@@ -115,7 +120,7 @@ func (c *Config) Complete() error {
 	if err := c.GameVersion.Hostable(); err != nil {
 		return fmt.Errorf("game_version: %w", err)
 	}
-	err := cmp.Or(checkAddress("host.listen", c.Host.Listen), c.Host.Validate(), c.LAN.Validate(), c.completeRealms())
+	err := cmp.Or(checkAddress("host.listen", c.Host.Listen), c.Host.Validate(), c.LAN.Validate(), c.completeRealms(), c.completeLeagues())
 	if err == nil && c.Web.Listen != "" {
 		err = checkAddress("web.listen", c.Web.Listen)
 	}
@@ -148,6 +153,22 @@ func (c *Config) completeRealms() error {
 			return fmt.Errorf("two realms are called %q; players are told apart by it, so give each its own name", r.Name)
 		}
 		names[stats.Fold(r.Name)] = true
+	}
+	return nil
+}
+
+func (c *Config) completeLeagues() error {
+	names := map[string]bool{}
+	for i := range c.Leagues {
+		rules := &c.Leagues[i]
+		*rules = rules.WithDefaults()
+		if err := rules.Validate(); err != nil {
+			return err
+		}
+		if names[stats.Fold(rules.Name)] {
+			return fmt.Errorf("two leagues are called %q; standings are kept by it, so give each its own name", rules.Name)
+		}
+		names[stats.Fold(rules.Name)] = true
 	}
 	return nil
 }

@@ -2,7 +2,6 @@ package config
 
 import (
 	"os"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,30 +9,36 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"wisp/maps/tomlfile"
 )
 
-func manual(t *testing.T) string {
+func manual(t *testing.T, name string) string {
 	t.Helper()
-	page, err := os.ReadFile("../../docs/configuration.md")
+	page, err := os.ReadFile("../../docs/" + name)
 	require.NoError(t, err)
 	return string(page)
 }
 
 func TestTheManualNamesEverySetting(t *testing.T) {
-	page := manual(t)
-	for _, key := range keysUnder(reflect.TypeFor[Config]()) {
+	general, leagues := manual(t, "configuration.md"), manual(t, "leagues.md")
+	for _, key := range tomlfile.Keys[Config]() {
+		page := general
+		if strings.HasPrefix(key, "league.") {
+			page = leagues
+		}
 		name := key[strings.LastIndex(key, ".")+1:]
-		assert.True(t, slices.ContainsFunc([]string{"`" + name + "`", "[" + name + "]", "." + name + "`"},
+		assert.True(t, slices.ContainsFunc([]string{"`" + name + "`", "[" + name + "]", "." + name + "`", "." + name + "]", name + " = "},
 			func(spelling string) bool { return strings.Contains(page, spelling) }), key)
 	}
 }
 
 func TestTheManualsExamplesLoad(t *testing.T) {
-	examples := regexp.MustCompile("(?s)```toml(.*?)```").FindAllStringSubmatch(manual(t), -1)
+	examples := regexp.MustCompile("(?s)```toml(.*?)```").FindAllStringSubmatch(manual(t, "configuration.md"), -1)
 	require.NotEmpty(t, examples)
 	for _, example := range examples {
 		c := Default()
-		require.NoError(t, decode(example[1], c))
+		require.NoError(t, tomlfile.Decode(example[1], c))
 		require.NoError(t, c.Complete())
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"wisp/bot/realm"
 	"wisp/maps/catalog"
 	"wisp/stats"
+	"wisp/stats/archive"
 	"wisp/stats/store"
 	"wisp/w3gs"
 )
@@ -54,11 +55,12 @@ type Config struct {
 	// GameCommands are those that lobbies and games answer themselves.
 	GameCommands []command.Info
 
-	Host   link.Host
-	Realms []Realm
-	Maps   Maps
-	Store  Store
-	Log    *slog.Logger
+	Host    link.Host
+	Realms  []Realm
+	Maps    Maps
+	Store   Store
+	Replays *archive.Dir
+	Log     *slog.Logger
 }
 
 // Manager implements link.Manager.
@@ -136,6 +138,11 @@ func (m *Manager) Report(ctx context.Context, r link.Result) error {
 	id, err := m.cfg.Store.SaveGame(ctx, &r.Game)
 	if err != nil {
 		return fmt.Errorf("store game %q: %w", r.Game.Name, err)
+	}
+	if r.Replay != "" {
+		if err := m.cfg.Replays.Put(id, r.Replay); err != nil {
+			return fmt.Errorf("file the replay of game %d: %w", id, err)
+		}
 	}
 	m.cfg.Log.Info("result stored", "game", r.Game.Name, "id", id)
 	return nil

@@ -19,6 +19,7 @@ import (
 	"wisp/bot/manager"
 	"wisp/bot/realm"
 	"wisp/maps/catalog"
+	"wisp/stats/archive"
 	"wisp/stats/store"
 	"wisp/stats/web"
 	"wisp/w3gs"
@@ -141,7 +142,7 @@ func (b *bot) wire() (err error) {
 	}
 	b.manager, err = manager.New(manager.Config{
 		Options: b.cfg.Manager, Autohost: b.cfg.Autohost, DefaultMap: b.cfg.Maps.Default, GameCommands: game.Commands(),
-		Host: b.host, Realms: chats, Maps: b.maps, Store: b.store, Log: b.log,
+		Host: b.host, Realms: chats, Maps: b.maps, Store: b.store, Replays: archive.New(b.cfg.ReplayDir(), b.cfg.Replays), Log: b.log,
 	})
 	return err
 }

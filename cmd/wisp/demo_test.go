@@ -19,6 +19,7 @@ func TestDemoStoresAnUndisputedGameAndPrintsItAsGamesShowDoes(t *testing.T) {
 	require.Contains(t, story.String(), "downloads the map")
 
 	var game struct {
+		Replay   string
 		Disputes []string
 		Players  []struct{ Verified bool }
 		DotA     struct {
@@ -28,6 +29,7 @@ func TestDemoStoresAnUndisputedGameAndPrintsItAsGamesShowDoes(t *testing.T) {
 	}
 	require.NoError(t, json.Unmarshal(stdout.Bytes(), &game))
 	require.Empty(t, game.Disputes)
+	require.FileExists(t, game.Replay)
 	require.Equal(t, "sentinel", game.DotA.Winner)
 	require.Len(t, game.Players, 10)
 	require.Len(t, game.DotA.Players, 10)

@@ -6,15 +6,13 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/BurntSushi/toml"
-	"github.com/agnivade/levenshtein"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"wisp/maps/tomlfile"
 )
 
 const maxConfigSize = 64 << 10
@@ -81,37 +79,8 @@ func readConfig(path string) (Config, error) {
 	if err != nil {
 		return config, err
 	}
-	meta, err := toml.Decode(text, &config)
-	if err != nil {
-		return config, err
-	}
-	if unknown := meta.Undecoded(); len(unknown) > 0 {
-		return config, unknownKey(text, unknown[0])
-	}
-	return config, nil
-}
-
-func unknownKey(text string, key toml.Key) error {
-	name, table := key[len(key)-1], reflect.TypeFor[Config]()
-	if len(key) > 1 && strings.EqualFold(key[0], "slots") {
-		table = reflect.TypeFor[SlotConfig]()
-	} else if len(key) > 1 {
-		table = reflect.TypeFor[Expected]()
-	}
-	var valid []string
-	for field := range table.Fields() {
-		tag, _, _ := strings.Cut(field.Tag.Get("toml"), ",")
-		valid = append(valid, tag)
-	}
-	nearest := slices.MinFunc(valid, func(a, b string) int {
-		return levenshtein.ComputeDistance(a, name) - levenshtein.ComputeDistance(b, name)
-	})
-	err := fmt.Errorf("unknown key %q; did you mean %q?", key.String(), nearest)
-	use := regexp.MustCompile(`(?m)^(?:[^#\n]*[ \t\[{,."'])?` + regexp.QuoteMeta(name) + `["']?[ \t]*[=\].]`)
-	if at := use.FindStringIndex(text); at != nil {
-		return fmt.Errorf("line %d: %w", 1+strings.Count(text[:at[0]], "\n"), err)
-	}
-	return err
+	err = tomlfile.Decode(text, &config)
+	return config, err
 }
 
 // choose sets target to the choice that value names. An empty value leaves it.

@@ -97,8 +97,8 @@ func TestSettingsDoNotReachTheCache(t *testing.T) {
 
 func TestBadSettings(t *testing.T) {
 	for settings, want := range map[string]string{
-		"# obsevers = 1\n\nobsevers = 'full'":          `line 3: unknown key "obsevers"; did you mean "observers"?`,
-		"[[slots]]\nslot = 1\ncolour = 2":              `line 3: unknown key "slots.colour"; did you mean "color"?`,
+		"# obsevers = 1\n\nobsevers = 'full'":          `line 3: unknown key obsevers; the nearest valid key is "observers"`,
+		"[[slots]]\nslot = 1\ncolour = 2":              `line 3: unknown key slots.colour; the nearest valid key is "color"`,
 		"hcl = ap":                                     "line 1",
 		"hcl = 'a+'":                                   "hcl: the mode cannot hold '+'",
 		"speed = 'quick'":                              `speed = "quick" is not one of: fast, normal, slow`,
@@ -107,7 +107,7 @@ func TestBadSettings(t *testing.T) {
 		"slots = [{slot = 1, team = 0}]":               "slot 1: team = 0 is not from 1 to 12",
 		"slots = [{slot = 1, color = 3}]":              "slots 1 and 2 both have color 3",
 		"slots = [{slot = 1, handicap = 356}]":         "handicap = 356",
-		`url = "a\n/ban b"`:                            "url must be one line",
+		`url = "a\n/ban b"`:                            "url: holds a control character",
 		`path = "Maps\tower.w3x"`:                      "single quotes",
 		"path = '" + strings.Repeat("a", 50) + ".w3x'": "path has 54 bytes",
 		strings.Repeat("#", maxConfigSize+1):           "at most 64 KiB",

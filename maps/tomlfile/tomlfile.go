@@ -1,4 +1,6 @@
-package config
+// Package tomlfile reads settings strictly, for a map's file and for wisp.toml,
+// and names the line and the cure of each mistake.
+package tomlfile
 
 import (
 	"encoding"
@@ -22,6 +24,7 @@ const backslashCure = `in double quotes a backslash starts an escape; write a Wi
 // TOML library, which skips unknown keys and reads a bare number as nanoseconds.
 type decoder struct {
 	meta toml.MetaData
+	root reflect.Type
 }
 
 // node is a value of the file and the way to it.
@@ -33,7 +36,8 @@ type node struct {
 
 func (n node) name() string { return n.key[len(n.key)-1] }
 
-func decode(text string, into *Config) error {
+// Decode lays the settings of text over a struct.
+func Decode[T any](text string, into *T) error {
 	var root toml.Primitive
 	meta, err := toml.Decode(text, &root)
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
@@ -42,7 +46,7 @@ func decode(text string, into *Config) error {
 	if err != nil {
 		return err
 	}
-	d := decoder{meta: meta}
+	d := decoder{meta: meta, root: reflect.TypeFor[T]()}
 	return d.value(node{Primitive: root}, reflect.ValueOf(into).Elem())
 }
 
@@ -64,6 +68,10 @@ func (d *decoder) value(n node, v reflect.Value) error {
 	var raw any
 	if err := d.meta.PrimitiveDecode(n.Primitive, &raw); err != nil {
 		return err
+	}
+	if v.Kind() == reflect.Pointer {
+		v.Set(reflect.New(v.Type().Elem()))
+		v = v.Elem()
 	}
 	if want := mismatch(raw, v, n.key); want != "" {
 		return d.fault(n, "write "+want)
@@ -133,7 +141,7 @@ func (d *decoder) table(n node, v reflect.Value) error {
 		name := strings.ToLower(child.name())
 		field, known := fields[name]
 		if !known {
-			return fmt.Errorf("line %d: unknown key %s; %s", d.line(child), child.key, advice(name, fields))
+			return fmt.Errorf("line %d: unknown key %s; %s", d.line(child), child.key, d.advice(name, fields))
 		}
 		if seen[name] {
 			return d.fault(child, "is set twice, in different letter case")
@@ -205,14 +213,16 @@ func (*refuser) UnmarshalTOML(any) error { return errors.ErrUnsupported }
 func fieldsOf(t reflect.Type) map[string]reflect.StructField {
 	fields := map[string]reflect.StructField{}
 	for _, field := range reflect.VisibleFields(t) {
-		if key := field.Tag.Get("toml"); key != "" && key != "-" {
+		if key, _, _ := strings.Cut(field.Tag.Get("toml"), ","); key != "" && key != "-" {
 			fields[key] = field
 		}
 	}
 	return fields
 }
 
-// keysUnder lists every setting below a struct, as dotted keys.
+// Keys lists every setting of a struct, as dotted keys.
+func Keys[T any]() []string { return keysUnder(reflect.TypeFor[T]()) }
+
 func keysUnder(t reflect.Type) []string {
 	if t.Kind() == reflect.Slice {
 		t = t.Elem()
@@ -232,13 +242,13 @@ func keysUnder(t reflect.Type) []string {
 }
 
 // advice names the nearest key of the table, and the right place of a key that is only misplaced.
-func advice(name string, fields map[string]reflect.StructField) string {
+func (d *decoder) advice(name string, fields map[string]reflect.StructField) string {
 	nearest := slices.MinFunc(slices.Sorted(maps.Keys(fields)), func(a, b string) int {
 		return levenshtein.ComputeDistance(name, a) - levenshtein.ComputeDistance(name, b)
 	})
 	text := fmt.Sprintf("the nearest valid key is %q", nearest)
 	var homes []string
-	for _, key := range keysUnder(reflect.TypeFor[Config]()) {
+	for _, key := range keysUnder(d.root) {
 		if key == name {
 			homes = append(homes, "above the first section")
 		} else if section, ok := strings.CutSuffix(key, "."+name); ok {

@@ -58,10 +58,10 @@ func TestLimitsRemoveTheOldestAndOnlyOurOwn(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			folder := t.TempDir()
-			for name, hours := range map[string]time.Duration{"1.w3g": 2, "2.w3g": 1, "final.w3g": 9, "04.w3g": 9} {
+			for name, hours := range map[string]int{"1.w3g": 2, "2.w3g": 1, "final.w3g": 9, "04.w3g": 9} {
 				file := filepath.Join(folder, name)
 				require.NoError(t, os.Rename(tenBytes(t), file))
-				require.NoError(t, os.Chtimes(file, time.Time{}, time.Now().Add(-hours*time.Hour)))
+				require.NoError(t, os.Chtimes(file, time.Time{}, time.Now().Add(-time.Duration(hours)*time.Hour)))
 			}
 			require.NoError(t, archive.New(folder, c.options).Put(3, tenBytes(t)))
 			require.ElementsMatch(t, append(c.kept, "final.w3g", "04.w3g"), names(t, folder))

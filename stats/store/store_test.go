@@ -154,9 +154,9 @@ func TestSummaries(t *testing.T) {
 
 func TestPagesRunFromNewestToOldest(t *testing.T) {
 	s := openNew(t)
-	for i, hour := range []time.Duration{2, 1, 2, 2, 0} {
+	for i, hour := range []int{2, 1, 2, 2, 0} {
 		g := game(fmt.Sprint(i))
-		g.StartedAt, g.Disputes = start.Add(hour*time.Hour), []string{"why"}[:i%2]
+		g.StartedAt, g.Disputes = start.Add(time.Duration(hour)*time.Hour), []string{"why"}[:i%2]
 		save(t, s, g)
 	}
 	var all []Listing

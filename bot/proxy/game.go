@@ -129,7 +129,7 @@ func (l *gameLink) flush() {
 // tell shows a line to the player, in order with what the host sent.
 func (l *gameLink) tell(format string, args ...any) {
 	text := fmt.Sprintf(format, args...)
-	l.log.Info(text) //nolint:sloglint // the console repeats the chat
+	l.log.Info(text)
 	l.flush()
 	l.game.send(l.screen.line(text, l.relay.Ticked()))
 	l.reportedAt = time.Now()

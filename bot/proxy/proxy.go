@@ -12,6 +12,8 @@ import (
 	"log/slog"
 	"net"
 	"net/netip"
+	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -62,8 +64,12 @@ func New(listener net.Listener, opts Options) (*Proxy, error) {
 	if opts.Follow != "" && !bnet.IsAccountName(opts.Follow) {
 		return nil, fmt.Errorf("cannot follow %q, which is not the name of an account", opts.Follow)
 	}
-	if _, _, err := net.SplitHostPort(opts.Realm); err != nil {
-		opts.Realm = net.JoinHostPort(opts.Realm, realmPort)
+	host, port, hasPort := strings.Cut(opts.Realm, ":")
+	if !hasPort {
+		port, opts.Realm = realmPort, net.JoinHostPort(host, realmPort)
+	}
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil || host == "" {
+		return nil, fmt.Errorf("%q is not the address of a realm; write it as HOST or HOST:PORT", opts.Realm)
 	}
 	if opts.Dial == nil {
 		opts.Dial = new(net.Dialer).DialContext
@@ -127,8 +133,7 @@ func (s stream) Read(b []byte) (int, error) { return s.in.Read(b) }
 // serve routes a connection by its first byte.
 func (p *Proxy) serve(ctx context.Context, conn net.Conn) error {
 	defer conn.Close()
-	keepOpen := context.AfterFunc(ctx, func() { conn.Close() })
-	defer keepOpen()
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
 	game := buffered(conn)
 	_ = conn.SetReadDeadline(time.Now().Add(greetTimeout)) // fails only when closed, as the read then does
 	first, err := game.in.Peek(1)

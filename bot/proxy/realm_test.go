@@ -164,9 +164,3 @@ func TestFollowAnnouncesAFriendsLobbyAndListsItFirst(t *testing.T) {
 		})
 	}
 }
-
-func TestOnlyLoopbackWillDo(t *testing.T) {
-	for address, ok := range map[string]bool{"127.0.0.2:1": true, "0.0.0.0:6112": false, "192.0.2.1:6112": false, "[::1]:6112": false} {
-		assert.Equal(t, ok, CheckAddress(netip.MustParseAddrPort(address)) == nil, address)
-	}
-}

@@ -54,6 +54,7 @@ func (b *rigBench) startBot() {
 	require.NoError(b.t, err)
 	b.t.Cleanup(func() { _ = p.stop() }) // some are killed on purpose
 	b.bot = p
+	b.letPlay("wisp is running", 0)
 }
 
 func TestRigReconnect(t *testing.T) {

@@ -3,7 +3,10 @@
 # The linter is built by `go run`, so it stays out of go.mod.
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 
-.PHONY: build test lint install
+PREFIX ?= /usr/local
+TARGETS ?= linux-amd64 linux-arm64 windows-amd64
+
+.PHONY: build test lint install dist
 
 build:
 	go build -o wisp$(shell go env GOEXE) ./cmd/wisp
@@ -14,6 +17,10 @@ test:
 lint:
 	$(GOLANGCI_LINT) run ./...
 
-# Installs into GOBIN, by default ~/go/bin.
-install:
-	go install ./cmd/wisp
+# sudo often has no Go on its PATH; what `make build` left is then installed as it is.
+install: $(if $(shell command -v go),build)
+	sh cmd/wisp/packaging/install.sh wisp "$(DESTDIR)$(PREFIX)"
+
+# Archives, Debian packages and checksums, in dist/. See docs/install.md for the compilers.
+dist:
+	bash cmd/wisp/packaging/dist.sh $(TARGETS)

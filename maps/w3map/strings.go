@@ -17,8 +17,10 @@ const maxStringSize = 1 << 20 // of a line, and of a text, in war3map.wts
 var colorCode = regexp.MustCompile(`(?i)\|c[0-9a-f]{8}|\|r`)
 
 // PlainName is the name without colour codes, fit for a chat line or a terminal.
-func (m *Map) PlainName() string {
-	words := strings.FieldsFunc(colorCode.ReplaceAllString(m.Name, ""), func(r rune) bool { return !unicode.IsPrint(r) || r == ' ' })
+func (m *Map) PlainName() string { return plain(m.Name) }
+
+func plain(text string) string {
+	words := strings.FieldsFunc(colorCode.ReplaceAllString(text, ""), func(r rune) bool { return !unicode.IsPrint(r) || r == ' ' })
 	return strings.Join(words, " ")
 }
 

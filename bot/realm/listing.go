@@ -7,7 +7,6 @@ import (
 	"net/netip"
 	"slices"
 	"time"
-	"unicode/utf8"
 
 	"wisp/bnet"
 	"wisp/bnet/bncs"
@@ -34,7 +33,7 @@ type Advert struct {
 	Private     bool
 	HostCounter uint32
 	Type        w3gs.GameType
-	Stat        w3gs.StatString
+	Stat        w3gs.StatString // its HostName is replaced by the hosting account
 }
 
 // Listing is a lobby in the realm's game list. It holds an account until Close.
@@ -56,11 +55,7 @@ type formerName struct {
 
 // Advertise lists a lobby under a free account, and returns once the game index shows it.
 func (r *Realm) Advertise(ctx context.Context, ad Advert) (*Listing, error) {
-	advert := bnet.Advert{Name: ad.Name, Private: ad.Private, Type: ad.Type, Info: r.gameInfo(ad)}
-	if err := advert.Validate(); err != nil {
-		return nil, err
-	}
-	l, err := r.reserve(advert)
+	l, err := r.reserve(ad)
 	if err != nil {
 		return nil, err
 	}
@@ -72,17 +67,21 @@ func (r *Realm) Advertise(ctx context.Context, ad Advert) (*Listing, error) {
 	return l, nil
 }
 
-// gameInfo shortens the host's name, which is only shown, until the advert fits.
-func (r *Realm) gameInfo(ad Advert) string {
+// advertOf names the account as host, since GProxy whispers its proof to that
+// name. Only a map path of extreme length makes it give way.
+func (r *Realm) advertOf(ad Advert, account string) bnet.Advert {
 	info := bncs.GameInfo{FreeSlots: uint8(r.opts.GameVersion.Slots() - 1), HostCounter: ad.HostCounter, Stat: ad.Stat}
+	info.Stat.HostName = account
 	for host := &info.Stat.HostName; *host != "" && len(info.Encode()) > bncs.MaxGameInfo; {
-		_, size := utf8.DecodeLastRuneInString(*host)
-		*host = (*host)[:len(*host)-size]
+		*host = (*host)[:len(*host)-1]
 	}
-	return info.Encode()
+	return bnet.Advert{Name: ad.Name, Private: ad.Private, Type: ad.Type, Info: info.Encode()}
 }
 
-func (r *Realm) reserve(advert bnet.Advert) (*Listing, error) {
+func (r *Realm) reserve(advert Advert) (*Listing, error) {
+	if err := r.advertOf(advert, "").Validate(); err != nil {
+		return nil, err
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var chosen *account
@@ -100,7 +99,7 @@ func (r *Realm) reserve(advert bnet.Advert) (*Listing, error) {
 	if chosen == nil {
 		return nil, err
 	}
-	chosen.listing = &Listing{account: chosen, advert: advert}
+	chosen.listing = &Listing{account: chosen, advert: r.advertOf(advert, chosen.name)}
 	return chosen.listing, nil
 }
 

@@ -102,21 +102,21 @@ func TestAbandonedAdvertLeavesNothingListed(t *testing.T) {
 	})
 }
 
-func TestHostNameGivesWayToALongMapPath(t *testing.T) {
+func TestAccountIsNamedAsHostAndGivesWayToALongMapPath(t *testing.T) {
 	simulate(t, practice.Options{}, func(t *testing.T, w *world) {
 		ad := advert("League 1")
-		ad.Stat.MapPath, ad.Stat.HostName = strings.Repeat("m", 68), "Игрок"
+		ad.Stat.MapPath = strings.Repeat("m", 68)
 		_, err := w.Advertise(t.Context(), ad)
 		require.ErrorContains(t, err, "give the map file a shorter name")
 
-		ad.Stat.MapPath = strings.Repeat("m", 62)
+		ad.Stat.MapPath = strings.Repeat("m", 65)
 		_, err = w.Advertise(t.Context(), ad)
 		require.NoError(t, err)
 		game, err := w.user("ann").FindGame(t.Context(), ad.Name)
 		require.NoError(t, err)
 		info, err := bncs.ParseGameInfo(game.Info)
 		require.NoError(t, err)
-		ad.Stat.HostName = "Иг"
+		ad.Stat.HostName = "bo"
 		assert.Equal(t, bncs.GameInfo{FreeSlots: 11, HostCounter: 7, Stat: ad.Stat}, info)
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -22,6 +23,7 @@ type outbox struct {
 	running, finished string
 	arrived           chan struct{}
 	log               *slog.Logger
+	disk              diskHealth
 }
 
 const (
@@ -31,7 +33,9 @@ const (
 	maxTries      = 3
 	// Journals hold addresses and reconnect keys.
 	privateDir, privateFile = 0o700, 0o600
-	longestDeliveryPause    = 30 * time.Second
+	// derivePause lets running games tick on time, also on one core, while a finished one is read.
+	derivePause          = 100 * time.Microsecond
+	longestDeliveryPause = 30 * time.Second
 )
 
 func openOutbox(dataDir string, log *slog.Logger) (*outbox, error) {
@@ -54,7 +58,7 @@ func (o *outbox) record(key string, patience time.Duration, log *slog.Logger) (*
 	if err != nil {
 		return nil, fmt.Errorf("cannot record another game; check the disk of data_dir: %w", err)
 	}
-	return &recorder{file: file, patience: patience, log: log, handIn: func(played bool) { o.handIn(path, played) }}, nil
+	return &recorder{file: file, quick: quickWriter(file), disk: &o.disk, patience: patience, log: log, handIn: func(played bool) { o.handIn(path, played) }}, nil
 }
 
 func (o *outbox) handIn(path string, played bool) {
@@ -134,7 +138,7 @@ func (o *outbox) deliver(ctx context.Context, path string, manager link.Manager)
 }
 
 func derive(path string) (result link.Result, err error) {
-	err = readJournal(path, func(r *journal.Reader) (err error) {
+	err = readJournal(path, derivePause, func(r *journal.Reader) (err error) {
 		result.Game, err = r.Result()
 		return err
 	})
@@ -142,7 +146,7 @@ func derive(path string) (result link.Result, err error) {
 		return result, err
 	}
 	result.Replay = strings.TrimSuffix(path, journalSuffix) + ".w3g"
-	err = readJournal(path, func(r *journal.Reader) error {
+	err = readJournal(path, derivePause, func(r *journal.Reader) error {
 		file, err := os.OpenFile(result.Replay, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, privateFile)
 		if err != nil {
 			return err
@@ -154,7 +158,7 @@ func derive(path string) (result link.Result, err error) {
 
 // readJournal takes a panic for damage, and so too a journal during whose reading
 // the process has died several times. Otherwise one file could stop the bot at every start.
-func readJournal(path string, read func(*journal.Reader) error) (err error) {
+func readJournal(path string, pause time.Duration, read func(*journal.Reader) error) (err error) {
 	tries, _ := os.ReadFile(path + triesSuffix) // none, as a rule
 	defer os.Remove(path + triesSuffix)
 	if len(tries) >= maxTries {
@@ -171,9 +175,19 @@ func readJournal(path string, read func(*journal.Reader) error) (err error) {
 		return err
 	}
 	defer file.Close()
-	reader, err := journal.Open(file)
+	reader, err := journal.Open(pausingReader{file, pause})
 	if err != nil {
 		return err
 	}
 	return read(reader)
+}
+
+type pausingReader struct {
+	io.Reader
+	pause time.Duration
+}
+
+func (r pausingReader) Read(p []byte) (int, error) {
+	time.Sleep(r.pause)
+	return r.Reader.Read(p)
 }

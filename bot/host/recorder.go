@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -19,10 +20,12 @@ type journalFile interface {
 }
 
 // recorder writes one game's journal. It writes in the game's own step for as
-// long as the disk keeps up; after one failed or slow write it keeps batches in
-// memory and lets a goroutine wait for the disk.
+// long as the disk keeps up. After a failed or slow write, every recorder keeps
+// its batches in memory for a while and lets a goroutine wait for the disk.
 type recorder struct {
 	file     journalFile
+	quick    io.Writer // the same file, for the game's own goroutine
+	disk     *diskHealth
 	patience time.Duration
 	log      *slog.Logger
 	handIn   func(played bool) // moves the file to the outbox, or removes it
@@ -33,11 +36,22 @@ type recorder struct {
 	behind   *writeBehind // nil while the disk keeps up
 }
 
+// diskHealth is shared, so that one game's slow write spares all the others theirs.
+type diskHealth struct{ doubtedUntil atomic.Pointer[time.Time] }
+
+func (d *diskHealth) doubted(now time.Time) bool {
+	until := d.doubtedUntil.Load()
+	return until != nil && now.Before(*until)
+}
+
 const (
-	// maxUnwritten is over ten hours of a busy game.
+	// maxUnwritten is many hours of a busy game.
 	maxUnwritten = 64 << 20
 	diskRetry    = time.Second
+	diskDoubt    = time.Minute
 )
+
+func (d *diskHealth) doubt() { d.doubtedUntil.Store(new(time.Now().Add(diskDoubt))) }
 
 var errSlowDisk = errors.New("a write took longer than a tick")
 
@@ -49,20 +63,24 @@ func (r *recorder) append(batch []byte) {
 		r.begun, batch = true, append(journal.Header(), batch...)
 	}
 	r.unsynced.Store(true)
-	if r.behind != nil {
-		r.behind.add(batch)
-		return
-	}
 	start := time.Now()
-	n, err := r.file.Write(batch)
-	if err == nil && time.Since(start) > r.patience {
-		err = errSlowDisk
+	doubted := r.disk.doubted(start)
+	if r.behind != nil && !doubted && r.behind.stopIfIdle() {
+		r.behind = nil
 	}
-	if err != nil {
-		r.log.Warn("the journal is now written in the background; check the disk of data_dir", "cause", err)
-		r.behind = startWriteBehind(r.file)
-		r.behind.add(batch[n:])
+	if r.behind == nil && !doubted {
+		n, err := r.quick.Write(batch)
+		if err == nil && time.Since(start) <= r.patience {
+			return
+		}
+		r.log.Warn("journals are written in the background for now; check the disk of data_dir", "cause", cmp.Or(err, errSlowDisk))
+		r.disk.doubt()
+		batch = batch[n:]
 	}
+	if r.behind == nil {
+		r.behind = startWriteBehind(r)
+	}
+	r.behind.add(batch)
 }
 
 // sync may be called from any goroutine, also after finish.
@@ -104,7 +122,7 @@ func (r *recorder) complete(ctx context.Context) bool {
 
 // writeBehind is a bounded queue in front of a file.
 type writeBehind struct {
-	file          io.Writer
+	owner         *recorder
 	work, stopped chan struct{}
 	stop          chan context.Context
 
@@ -113,8 +131,8 @@ type writeBehind struct {
 	overflowed bool // later batches are dropped too: a journal may end early, but has no gaps
 }
 
-func startWriteBehind(file io.Writer) *writeBehind {
-	w := &writeBehind{file: file, work: make(chan struct{}, 1), stopped: make(chan struct{}), stop: make(chan context.Context, 1)}
+func startWriteBehind(owner *recorder) *writeBehind {
+	w := &writeBehind{owner: owner, work: make(chan struct{}, 1), stopped: make(chan struct{}), stop: make(chan context.Context, 1)}
 	go w.run()
 	return w
 }
@@ -151,11 +169,29 @@ func (w *writeBehind) write() bool {
 	w.mu.Lock()
 	chunk := w.queued
 	w.mu.Unlock()
-	n, err := w.file.Write(chunk)
+	if len(chunk) == 0 {
+		return true
+	}
+	start := time.Now()
+	n, err := w.owner.file.Write(chunk)
+	if err != nil || time.Since(start) > w.owner.patience {
+		w.owner.disk.doubt()
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.queued = w.queued[n:]
 	return err == nil
+}
+
+// stopIfIdle ends the goroutine if the file has everything.
+func (w *writeBehind) stopIfIdle() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if len(w.queued) > 0 || w.overflowed {
+		return false
+	}
+	w.stop <- context.Background()
+	return true
 }
 
 // drain tells whether everything was written.

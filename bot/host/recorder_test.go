@@ -17,10 +17,11 @@ import (
 
 // disk is a file that can be slow or run out of room.
 type disk struct {
-	mu    sync.Mutex
-	data  bytes.Buffer
-	room  int
-	delay time.Duration
+	mu     sync.Mutex
+	data   bytes.Buffer
+	room   int
+	delay  time.Duration
+	health diskHealth
 }
 
 func (d *disk) Sync() error  { return nil }
@@ -39,7 +40,7 @@ func (d *disk) Write(p []byte) (int, error) {
 
 func recorderOn(d *disk) (r *recorder, handedIn *bool) {
 	handedIn = new(bool)
-	return &recorder{file: d, patience: 100 * time.Millisecond, log: slog.New(slog.DiscardHandler), handIn: func(played bool) { *handedIn = played }}, handedIn
+	return &recorder{file: d, quick: d, disk: &d.health, patience: 100 * time.Millisecond, log: slog.New(slog.DiscardHandler), handIn: func(played bool) { *handedIn = played }}, handedIn
 }
 
 // record writes a batch every tick, and gives the time that the game lost to it.
@@ -88,5 +89,20 @@ func TestJournalWithAMissingEndIsNotLeftForResuming(t *testing.T) {
 		defer cancel()
 		assert.False(t, r.leave(ctx))
 		assert.True(t, *handedIn)
+	})
+}
+
+func TestOneSlowWriteSparesOtherGamesUntilTheDiskIsWellAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		first, second := &disk{room: 1000, delay: time.Second}, &disk{room: 1000, delay: 50 * time.Millisecond}
+		discoverer, _ := recorderOn(first)
+		other, _ := recorderOn(second)
+		other.disk = discoverer.disk
+		record(discoverer, "a")
+		assert.Zero(t, record(other, "bc"))
+		time.Sleep(diskDoubt)
+		assert.Equal(t, second.delay, record(other, "d"), "it writes before it sends again")
+		assert.Equal(t, string(journal.Header())+"bbccdd", second.data.String())
+		discoverer.finish(t.Context())
 	})
 }

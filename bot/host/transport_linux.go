@@ -184,3 +184,21 @@ func (s *linuxSocket) forget() {
 	}
 	t.sockets = slices.DeleteFunc(t.sockets, func(other *linuxSocket) bool { return other == s })
 }
+
+// rawFile writes to the page cache without waking the runtime's monitor thread,
+// which would cost more than the write. A stall then holds up other games too,
+// but they would stall on the same disk, and the recorder makes it the only one.
+type rawFile uintptr
+
+func quickWriter(file *os.File) io.Writer { return rawFile(file.Fd()) }
+
+func (f rawFile) Write(p []byte) (int, error) {
+	n, _, errno := unix.RawSyscall(unix.SYS_WRITE, uintptr(f), uintptr(unsafe.Pointer(&p[0])), uintptr(len(p)))
+	switch {
+	case errno != 0:
+		return 0, errno
+	case int(n) < len(p):
+		return int(n), io.ErrShortWrite
+	}
+	return len(p), nil
+}

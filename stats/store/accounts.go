@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"wisp/stats"
@@ -19,7 +20,7 @@ type PlayerSummary struct {
 }
 
 // DotaSummary sums up a player's DotA games. Those that are unfinished or
-// disputed are neither wins nor losses.
+// disputed are neither wins nor losses. A league game counts as it is booked, and a void one not at all.
 type DotaSummary struct {
 	stats.Identity
 	Games, Wins, Losses int
@@ -29,6 +30,9 @@ type DotaSummary struct {
 // PlayerSummary gives a player's record, or ErrNotFound if they have no game.
 func (s *Store) PlayerSummary(ctx context.Context, who stats.Identity) (PlayerSummary, error) {
 	a, err := s.read.Account(ctx, query.AccountParams(who))
+	if err == nil && a.Games == 0 {
+		err = ErrNotFound
+	}
 	if err != nil {
 		return PlayerSummary{}, fmt.Errorf("games of %q: %w", who.Name, notFound(err))
 	}
@@ -68,18 +72,35 @@ func creditAccount(ctx context.Context, q *query.Queries, g *stats.Game, p stats
 	return account, q.AddAddress(ctx, query.AddAddressParams{AccountID: account, Address: p.Address.Unmap().String()})
 }
 
-func creditDota(ctx context.Context, q *query.Queries, g *stats.Game, p stats.DotAPlayer, account int64) error {
-	credit := query.CreditDotaParams{
-		AccountID: account, Kills: p.Kills, Deaths: p.Deaths, Assists: p.Assists,
-		CreepKills: p.CreepKills, CreepDenies: p.CreepDenies, NeutralKills: p.NeutralKills,
-		TowerKills: p.TowerKills, RaxKills: p.RaxKills, CourierKills: p.CourierKills,
+// creditDota adds a game to its players' DotA totals, or takes it out again if n is -1.
+// The wins and losses of a league game are those that j books.
+func (t *tx) creditDota(g *stats.Game, accounts []int64, j *judged, n int) error {
+	if g.DotA == nil || j != nil && j.ruling.Void {
+		return nil
 	}
-	switch {
-	case g.Disputed() || g.DotA.Winner == "":
-	case g.DotA.Winner == p.Side:
-		credit.Wins = 1
-	default:
-		credit.Losses = 1
+	for _, p := range g.DotA.Players {
+		i := slices.IndexFunc(g.Players, func(player stats.Player) bool { return player.PID == p.PID })
+		if i < 0 || accounts[i] == 0 {
+			continue
+		}
+		credit := query.CreditDotaParams{
+			AccountID: accounts[i], Games: n, Kills: n * p.Kills, Deaths: n * p.Deaths, Assists: n * p.Assists,
+			CreepKills: n * p.CreepKills, CreepDenies: n * p.CreepDenies, NeutralKills: n * p.NeutralKills,
+			TowerKills: n * p.TowerKills, RaxKills: n * p.RaxKills, CourierKills: n * p.CourierKills,
+		}
+		decided, won := !g.Disputed() && g.DotA.Winner != "", g.DotA.Winner == p.Side
+		if j != nil {
+			result := j.entry.Parts[i].Result
+			decided, won = result == stats.Winner || result == stats.Loser, result == stats.Winner
+		}
+		if decided && won {
+			credit.Wins = n
+		} else if decided {
+			credit.Losses = n
+		}
+		if err := t.CreditDota(t.ctx, credit); err != nil {
+			return err
+		}
 	}
-	return q.CreditDota(ctx, credit)
+	return nil
 }

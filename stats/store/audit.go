@@ -25,7 +25,6 @@ const (
 	ActionResolve     Action = "resolve report"
 	ActionNewSeason   Action = "new season"
 	ActionRerate      Action = "rerate"
-	ActionImport      Action = "import"
 	ActionUndo        Action = "undo"
 )
 
@@ -37,7 +36,7 @@ type AuditEntry struct {
 	Action   Action         `json:"action"`
 	Subject  string         `json:"subject"`
 	Detail   string         `json:"detail"`
-	Target   int64          `json:"target,omitzero"`    // the id of the ban, game, report or entry that Action names
+	Target   int64          `json:"target,omitzero"`    // the id of the ban, game, report, league or entry that Action names
 	UndoneBy int64          `json:"undone_by,omitzero"` // the id of the entry that undid this one
 }
 
@@ -53,6 +52,12 @@ func (s *Store) Log(ctx context.Context, by stats.Identity, action Action, subje
 func (s *Store) Audit(ctx context.Context, page Page) ([]AuditEntry, error) {
 	rows, err := s.read.AuditBefore(ctx, query.AuditBeforeParams{ID: page.before(), Limit: page.size()})
 	return each(rows, auditEntry), err
+}
+
+// AuditEntry gives one entry, or ErrNotFound.
+func (s *Store) AuditEntry(ctx context.Context, id int64) (AuditEntry, error) {
+	row, err := s.read.AuditEntry(ctx, id)
+	return auditEntry(row), notFound(err)
 }
 
 func auditEntry(a query.Audit) AuditEntry {

@@ -112,7 +112,7 @@ func (s *Store) AddBan(ctx context.Context, by stats.Identity, order BanOrder) (
 		if order.Length > 0 {
 			ban.Until = t.now.Add(order.Length)
 		}
-		id, err := t.addBan(ban)
+		id, err := t.addBan(ban, sql.NullInt64{})
 		if err != nil {
 			return err
 		}
@@ -127,7 +127,7 @@ func (s *Store) AddBan(ctx context.Context, by stats.Identity, order BanOrder) (
 }
 
 // addBan gives sql.ErrNoRows if the key is taken.
-func (t *tx) addBan(b Ban) (int64, error) {
+func (t *tx) addBan(b Ban, played sql.NullInt64) (int64, error) {
 	if err := b.validate(); err != nil {
 		return 0, err
 	}
@@ -137,7 +137,7 @@ func (t *tx) addBan(b Ban) (int64, error) {
 	return t.AddBan(t.ctx, query.AddBanParams{
 		BanKey: sql.NullString{String: b.Key, Valid: b.Key != ""}, Realm: b.Player.Realm, Name: b.Player.Name, Network: b.network(),
 		Reason: b.Reason, ByRealm: b.By.Realm, ByName: b.By.Name, MadeAt: b.At.UnixMilli(), EndsAt: b.end(),
-		GameKey: b.GameKey, GameName: b.GameName, League: b.League,
+		GameKey: b.GameKey, GameName: b.GameName, League: b.League, Played: played,
 	})
 }
 
@@ -230,6 +230,9 @@ func (t *tx) lift(by stats.Identity, target Target, reason string, bans ...Ban) 
 func (t *tx) setLifted(auditID int64, bans ...Ban) error {
 	for _, b := range bans {
 		if err := t.SetLifted(t.ctx, query.SetLiftedParams{LiftedIn: auditID, ID: b.ID}); err != nil {
+			return err
+		}
+		if err := t.fitBans(b.Player); err != nil {
 			return err
 		}
 	}

@@ -16,20 +16,22 @@ import (
 )
 
 // Game gives all that is stored of a game, or ErrNotFound.
-func (s *Store) Game(ctx context.Context, id int64) (*stats.Game, error) {
-	g := &stats.Game{ID: id}
-	err := inTransaction(ctx, s.reader, func(q *query.Queries) error {
-		for _, load := range []func(context.Context, *query.Queries, *stats.Game) error{
-			loadGame, loadPlayers, loadDota, loadW3MMD, loadHistory,
-		} {
-			if err := load(ctx, q, g); err != nil {
-				return err
-			}
-		}
-		return nil
+func (s *Store) Game(ctx context.Context, id int64) (g *stats.Game, err error) {
+	err = inTransaction(ctx, s.reader, func(q *query.Queries) error {
+		g, err = wholeGame(ctx, q, id)
+		return err
 	})
-	if err != nil {
-		return nil, fmt.Errorf("game %d: %w", id, err)
+	return g, err
+}
+
+func wholeGame(ctx context.Context, q *query.Queries, id int64) (*stats.Game, error) {
+	g := &stats.Game{ID: id}
+	for _, load := range []func(context.Context, *query.Queries, *stats.Game) error{
+		loadGame, loadPlayers, loadDota, loadW3MMD, loadHistory,
+	} {
+		if err := load(ctx, q, g); err != nil {
+			return nil, fmt.Errorf("game %d: %w", id, err)
+		}
 	}
 	return g, nil
 }
@@ -39,7 +41,10 @@ func loadGame(ctx context.Context, q *query.Queries, g *stats.Game) error {
 	*g = stats.Game{
 		ID: row.ID, Key: row.HostKey, Name: row.Name, Map: row.Map, MapPath: row.MapPath, Version: row.Version,
 		Owner: stats.Identity{Realm: row.OwnerRealm, Name: row.OwnerName}, Private: row.Private, Seed: row.Seed,
-		StartedAt: instant(row.StartedAt), Duration: millis(row.DurationMs),
+		StartedAt: instant(row.StartedAt), Duration: millis(row.DurationMs), League: row.League, Mode: row.Mode,
+	}
+	if row.Vote != "" {
+		g.Vote = &stats.Vote{Kind: stats.VoteKind(row.Vote), Team: row.VoteTeam, At: millis(row.VoteMs)}
 	}
 	if row.HasW3MMD {
 		g.W3MMD = &stats.W3MMD{}

@@ -21,21 +21,26 @@ type Admin struct {
 
 // AddAdmin makes a player an admin, or gives ErrExists.
 func (s *Store) AddAdmin(ctx context.Context, by, who stats.Identity) error {
-	if who.Realm == "" || who.Name == "" {
-		return Refusal("an admin needs a name and a realm")
-	}
 	return s.write(ctx, func(t *tx) error {
-		added, err := t.AddAdmin(t.ctx, query.AddAdminParams{
-			Realm: who.Realm, Name: who.Name, ByRealm: by.Realm, ByName: by.Name, AddedAt: t.now.UnixMilli(),
-		})
-		if err != nil {
+		if err := t.addAdmin(Admin{Identity: who, AddedBy: by, AddedAt: t.now}); err != nil {
 			return err
-		} else if added == 0 {
-			return ErrExists
 		}
-		_, err = t.log(by, query.AddAuditParams{Deed: string(ActionAddAdmin), Subject: label(who)})
+		_, err := t.log(by, query.AddAuditParams{Deed: string(ActionAddAdmin), Subject: label(who)})
 		return err
 	})
+}
+
+func (t *tx) addAdmin(a Admin) error {
+	if a.Realm == "" || a.Name == "" {
+		return Refusal("an admin needs a name and a realm")
+	}
+	added, err := t.AddAdmin(t.ctx, query.AddAdminParams{
+		Realm: a.Realm, Name: a.Name, ByRealm: a.AddedBy.Realm, ByName: a.AddedBy.Name, AddedAt: a.AddedAt.UnixMilli(),
+	})
+	if err == nil && added == 0 {
+		return ErrExists
+	}
+	return err
 }
 
 // RemoveAdmin takes an admin's rights away, or gives ErrNotFound.

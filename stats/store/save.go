@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -10,51 +11,75 @@ import (
 	"wisp/stats/store/query"
 )
 
-// SaveGame stores a game whole or not at all, and gives its id. If a game with
-// the same Key is there already, it gives that one's id and changes nothing.
-// Times are kept to the millisecond.
-func (s *Store) SaveGame(ctx context.Context, g *stats.Game) (id int64, err error) {
-	if g.Key == "" {
-		return 0, fmt.Errorf("storing game %q: it has no key", g.Name)
-	}
-	err = inTransaction(ctx, s.writer, func(q *query.Queries) (err error) {
-		if id, err = q.GameIDByKey(ctx, g.Key); errors.Is(err, sql.ErrNoRows) {
-			// Cancelling ctx still ends the transaction, and so the driver needs no goroutine for each row.
-			id, err = addGame(context.WithoutCancel(ctx), q, g)
+// SaveResult stores a game whole or not at all, books it in its league, bans its
+// leavers, and says what was booked. If a game with the same Key is there already,
+// it changes nothing and gives that one's booking. Times are kept to the millisecond.
+func (s *Store) SaveResult(ctx context.Context, g *stats.Game) (b Booking, err error) {
+	err = s.write(ctx, func(t *tx) error {
+		id, booked, err := t.addGame(g)
+		repeated := errors.Is(err, ErrExists)
+		if err != nil && !repeated {
+			return err
 		}
+		if booked != nil {
+			if err := t.bookNew(g, booked); err != nil {
+				return err
+			}
+		}
+		b, err = loadBooking(t.ctx, t.Queries, id)
+		b.Repeated = repeated
 		return err
 	})
 	if err != nil {
-		return 0, fmt.Errorf("storing game %q: %w", g.Name, err)
+		return Booking{}, fmt.Errorf("storing game %q: %w", g.Name, err)
 	}
-	return id, nil
+	return b, nil
 }
 
-func addGame(ctx context.Context, q *query.Queries, g *stats.Game) (int64, error) {
-	id, err := q.AddGame(ctx, query.AddGameParams{
+// SaveGame is SaveResult for those who need only the game's id.
+func (s *Store) SaveGame(ctx context.Context, g *stats.Game) (id int64, err error) {
+	b, err := s.SaveResult(ctx, g)
+	return b.GameID, err
+}
+
+// addGame stores a game and its outcome, and leaves the entry of a league game to
+// the caller. If the key is taken it gives that game's id and ErrExists.
+func (t *tx) addGame(g *stats.Game) (id int64, j *judged, err error) {
+	if g.Key == "" {
+		return 0, nil, errors.New("it has no key")
+	}
+	ctx, q := t.ctx, t.Queries
+	if id, err = q.GameIDByKey(ctx, g.Key); !errors.Is(err, sql.ErrNoRows) {
+		return id, nil, cmp.Or(err, ErrExists)
+	}
+	vote := cmp.Or(g.Vote, &stats.Vote{})
+	id, err = q.AddGame(ctx, query.AddGameParams{
 		HostKey: g.Key, Name: g.Name, Map: g.Map, MapPath: g.MapPath, Version: g.Version,
 		OwnerRealm: g.Owner.Realm, OwnerName: g.Owner.Name, Private: g.Private, Seed: g.Seed,
 		StartedAt: g.StartedAt.UnixMilli(), DurationMs: g.Duration.Milliseconds(), HasW3MMD: g.W3MMD != nil,
+		League: g.League, Mode: g.Mode, Vote: string(vote.Kind), VoteTeam: vote.Team, VoteMs: vote.At.Milliseconds(),
 	})
 	if err != nil {
-		return 0, err
+		return 0, nil, err
 	}
 	accounts, err := addPlayers(ctx, q, id, g)
 	if err != nil {
-		return 0, err
+		return 0, nil, err
 	}
-	if err := addDota(ctx, q, id, g, accounts); err != nil {
-		return 0, err
+	if j, err = t.judgeNew(id, g, accounts); err != nil {
+		return 0, nil, err
 	}
-	if err := addW3MMD(ctx, q, id, g.W3MMD); err != nil {
-		return 0, err
+	for _, add := range []func(context.Context, *query.Queries, int64, *stats.Game) error{addDota, addW3MMD, addHistory} {
+		if err := add(ctx, q, id, g); err != nil {
+			return 0, nil, err
+		}
 	}
-	return id, addHistory(ctx, q, id, g)
+	return id, j, t.creditDota(g, accounts, j, 1)
 }
 
-// addPlayers gives the accounts of those who are credited with the game, by PID.
-func addPlayers(ctx context.Context, q *query.Queries, id int64, g *stats.Game) (map[uint8]int64, error) {
-	accounts := map[uint8]int64{}
+// addPlayers gives each player's account, or 0 for those who are not credited with the game.
+func addPlayers(ctx context.Context, q *query.Queries, id int64, g *stats.Game) ([]int64, error) {
+	accounts := make([]int64, len(g.Players))
 	for i, p := range g.Players {
 		row := query.AddPlayerParams{
 			GameID: id, Position: i, Realm: p.Realm, Name: p.Name, PID: p.PID, Color: p.Color, Team: p.Team,
@@ -69,7 +94,7 @@ func addPlayers(ctx context.Context, q *query.Queries, id int64, g *stats.Game) 
 			if err != nil {
 				return nil, err
 			}
-			accounts[p.PID], row.AccountID = account, sql.NullInt64{Int64: account, Valid: true}
+			accounts[i], row.AccountID = account, sql.NullInt64{Int64: account, Valid: true}
 		}
 		if err := q.AddPlayer(ctx, row); err != nil {
 			return nil, err
@@ -78,7 +103,7 @@ func addPlayers(ctx context.Context, q *query.Queries, id int64, g *stats.Game) 
 	return accounts, nil
 }
 
-func addDota(ctx context.Context, q *query.Queries, id int64, g *stats.Game, accounts map[uint8]int64) error {
+func addDota(ctx context.Context, q *query.Queries, id int64, g *stats.Game) error {
 	d := g.DotA
 	if d == nil {
 		return nil
@@ -97,9 +122,6 @@ func addDota(ctx context.Context, q *query.Queries, id int64, g *stats.Game, acc
 			TowerKills: p.TowerKills, RaxKills: p.RaxKills, CourierKills: p.CourierKills,
 			Item1: p.Items[0], Item2: p.Items[1], Item3: p.Items[2], Item4: p.Items[3], Item5: p.Items[4], Item6: p.Items[5],
 		})
-		if account, credited := accounts[p.PID]; err == nil && credited {
-			err = creditDota(ctx, q, g, p, account)
-		}
 		if err != nil {
 			return err
 		}
@@ -107,11 +129,11 @@ func addDota(ctx context.Context, q *query.Queries, id int64, g *stats.Game, acc
 	return nil
 }
 
-func addW3MMD(ctx context.Context, q *query.Queries, id int64, result *stats.W3MMD) error {
-	if result == nil {
+func addW3MMD(ctx context.Context, q *query.Queries, id int64, g *stats.Game) error {
+	if g.W3MMD == nil {
 		return nil
 	}
-	for _, p := range result.Players {
+	for _, p := range g.W3MMD.Players {
 		err := q.AddMMDPlayer(ctx, query.AddMMDPlayerParams{
 			GameID: id, Number: p.Number, Name: p.Name, Flag: string(p.Flag), Reporter: p.Reporter, Leaver: p.Leaver, Practicing: p.Practicing,
 		})

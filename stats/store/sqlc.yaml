@@ -34,3 +34,13 @@ sql:
           - {column: "*.assists", go_type: int}
           - {column: "*.creep_denies", go_type: int}
           - {column: "*.seed", go_type: uint32}
+          - {column: "*.vote_team", go_type: uint8}
+          - {column: "*.stale", go_type: bool}
+          - {column: "*.imported", go_type: bool}
+          - {column: "*.season", go_type: int}
+          - {column: "*.rating", go_type: int}
+          - {column: "*.highest", go_type: int}
+          - {column: "*.draws", go_type: int}
+          - {column: "*.leaves", go_type: int}
+          - {column: "*.streak", go_type: int}
+          - {column: "*.holders", go_type: int}

@@ -1,4 +1,4 @@
-// Package store keeps games in SQLite. One connection writes; any number of
+// Package store keeps games, leagues and bans in SQLite. One connection writes; any number of
 // readers, in this process or another, never wait for it.
 package store
 
@@ -16,6 +16,7 @@ import (
 
 	_ "github.com/mattn/go-sqlite3" // the driver
 	"github.com/pressly/goose/v3"
+	"golang.org/x/sync/semaphore"
 
 	"wisp/stats/store/query"
 )
@@ -32,53 +33,63 @@ type Refusal string
 
 func (r Refusal) Error() string { return string(r) }
 
+// migrations are numbered from 1, without gaps.
+//
 //go:embed migrations/*.sql
 var migrations embed.FS
 
 const (
-	commonOptions = "_busy_timeout=10000&_stmt_cache_size=64"
+	migrationDir = "migrations"
+
+	commonOptions = "_busy_timeout=10000&_stmt_cache_size=128"
 	// In WAL mode only FULL syncs each commit. Immediate transactions wait for
 	// another process's write, where deferred ones would fail.
-	writerOptions = commonOptions + "&_synchronous=FULL&_foreign_keys=on&_txlock=immediate"
+	writerOptions = commonOptions + "&_synchronous=FULL&_foreign_keys=on&_txlock=immediate&_cache_size=-49152"
 	readerOptions = commonOptions + "&mode=ro"
 	readers       = 4
 )
 
 // Store is an open database. It is safe for concurrent use.
 type Store struct {
+	path           string
 	writer, reader *sql.DB
 	read           *query.Queries
+	folding        *semaphore.Weighted // held during a full fold
+	reach          int                 // see defaultReach
 }
 
-// Open opens the database at path, and creates it or brings its schema up to date if need be.
+// Open opens the database at path, and creates it if need be. An older schema is backed up and then brought up to date.
 func Open(ctx context.Context, path string) (*Store, error) {
-	s, err := open(ctx, path)
+	s, err := open(ctx, path, migrations)
 	if err != nil {
 		return nil, fmt.Errorf("database %s: %w", path, err)
 	}
 	return s, nil
 }
 
-func open(ctx context.Context, path string) (*Store, error) {
+func open(ctx context.Context, path string, steps fs.FS) (*Store, error) {
 	if err := create(path); err != nil {
 		return nil, err
 	}
-	uri := "file:" + (&url.URL{Path: filepath.ToSlash(filepath.Clean(path))}).EscapedPath() + "?"
-	writer, err := sql.Open("sqlite3", uri+writerOptions)
+	writer, err := sql.Open("sqlite3", uri(path)+writerOptions)
 	if err != nil {
 		return nil, err
 	}
 	writer.SetMaxOpenConns(1)
-	if err := migrate(ctx, writer); err != nil {
+	if err := migrate(ctx, writer, path, steps); err != nil {
 		return nil, errors.Join(err, writer.Close())
 	}
-	reader, err := sql.Open("sqlite3", uri+readerOptions)
+	reader, err := sql.Open("sqlite3", uri(path)+readerOptions)
 	if err != nil {
 		return nil, errors.Join(err, writer.Close())
 	}
 	reader.SetMaxOpenConns(readers)
 	reader.SetMaxIdleConns(readers)
-	return &Store{writer: writer, reader: reader, read: query.New(reader)}, nil
+	return &Store{path: path, writer: writer, reader: reader, read: query.New(reader), folding: semaphore.NewWeighted(1), reach: defaultReach}, nil
+}
+
+func uri(path string) string {
+	return "file:" + (&url.URL{Path: filepath.ToSlash(filepath.Clean(path))}).EscapedPath() + "?"
 }
 
 // create makes the file private, since it holds addresses; SQLite gives its
@@ -97,33 +108,27 @@ func create(path string) error {
 	return file.Close()
 }
 
-func migrate(ctx context.Context, db *sql.DB) error {
-	files, err := fs.Sub(migrations, "migrations")
+func migrate(ctx context.Context, db *sql.DB, path string, steps fs.FS) error {
+	info, err := schemaOf(ctx, db, steps)
+	if err != nil {
+		return err
+	}
+	if 0 < info.Schema && info.Schema < info.Latest {
+		if _, err := Backup(ctx, path, unused(fmt.Sprintf("%s.schema-%d-%s", path, info.Schema, stamp()))); err != nil {
+			return fmt.Errorf("it needs an upgrade, and the backup before that failed: %w", err)
+		}
+	}
+	// Only now, since the mode is written into the file.
+	if _, err := db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil || info.Schema == info.Latest {
+		return err
+	}
+	files, err := fs.Sub(steps, migrationDir)
 	if err != nil {
 		return err
 	}
 	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files)
 	if err != nil {
 		return err
-	}
-	var foreign bool
-	const isForeign = `SELECT count(*) > 0 AND NOT max(name = 'goose_db_version') FROM sqlite_schema`
-	if err := db.QueryRowContext(ctx, isForeign).Scan(&foreign); err != nil {
-		return err
-	}
-	if foreign {
-		return errors.New("it belongs to another program; give wisp a file of its own")
-	}
-	// Only now, since the mode is written into the file.
-	if _, err := db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
-		return err
-	}
-	current, latest, err := provider.GetVersions(ctx)
-	if err != nil {
-		return err
-	}
-	if current > latest {
-		return fmt.Errorf("a newer wisp has changed it (schema %d, this one knows %d); upgrade wisp", current, latest)
 	}
 	_, err = provider.Up(ctx)
 	return err
@@ -150,13 +155,18 @@ type tx struct {
 	*query.Queries
 	// ctx is never cancelled, so the driver needs no goroutine for each
 	// statement. Cancelling the caller's still ends the transaction.
-	ctx context.Context
-	now time.Time
+	ctx   context.Context
+	now   time.Time
+	reach int
+	// leagues holds those that were asked for, by folded name.
+	leagues map[string]*book
 }
 
 func (s *Store) write(ctx context.Context, work func(*tx) error) error {
 	return inTransaction(ctx, s.writer, func(q *query.Queries) error {
-		return work(&tx{Queries: q, ctx: context.WithoutCancel(ctx), now: instant(time.Now().UnixMilli())})
+		return work(&tx{
+			Queries: q, ctx: context.WithoutCancel(ctx), now: instant(time.Now().UnixMilli()), reach: s.reach, leagues: map[string]*book{},
+		})
 	})
 }
 

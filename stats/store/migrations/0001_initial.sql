@@ -14,12 +14,17 @@ CREATE TABLE games (
     seed        INTEGER NOT NULL,
     started_at  INTEGER NOT NULL,
     duration_ms INTEGER NOT NULL,
-    has_w3mmd   INTEGER NOT NULL
+    has_w3mmd   INTEGER NOT NULL,
+    league      TEXT NOT NULL,
+    mode        TEXT NOT NULL,
+    vote        TEXT NOT NULL, -- empty unless one decided the game
+    vote_team   INTEGER NOT NULL,
+    vote_ms     INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX games_by_start ON games (started_at);
 CREATE INDEX games_by_seed ON games (seed);
 
--- An account is an identity that has been credited with a game. Its sums are kept
+-- An account is an identity that has been credited with a game or a rating. Its sums are kept
 -- up with every game, so that a summary is one row however much somebody has played.
 CREATE TABLE accounts (
     id           INTEGER PRIMARY KEY,
@@ -186,7 +191,7 @@ CREATE TABLE audit (
     deed      TEXT NOT NULL,
     subject   TEXT NOT NULL,
     detail    TEXT NOT NULL,
-    target    INTEGER NOT NULL, -- the id of the ban, game, report or entry that the deed names, or 0
+    target    INTEGER NOT NULL, -- the id of the ban, game, report, league or entry that the deed names, or 0
     previous  TEXT NOT NULL,    -- the ruling that undoing puts back
     undone_by INTEGER NOT NULL DEFAULT 0
 ) STRICT;
@@ -206,6 +211,7 @@ CREATE TABLE bans (
     game_key   TEXT NOT NULL,
     game_name  TEXT NOT NULL,
     league     TEXT NOT NULL COLLATE NOCASE, -- whose rules made the ban; empty unless it is automatic
+    played     INTEGER,                      -- league games before; null unless ends_at follows from the rules
     lifted_in  INTEGER NOT NULL DEFAULT 0    -- the audit entry
 ) STRICT;
 CREATE INDEX bans_by_name ON bans (name, realm);
@@ -215,6 +221,109 @@ CREATE INDEX bans_by_end ON bans (lifted_in, ends_at, realm);
 
 CREATE VIEW ban_details AS
 SELECT bans.id, CAST(coalesce(bans.ban_key, '') AS TEXT) AS ban_key, bans.realm, bans.name, bans.network, bans.reason,
-    bans.by_realm, bans.by_name, bans.made_at, bans.ends_at, bans.game_key, bans.game_name, bans.league, bans.lifted_in,
-    games.id AS game_id, audit.by_realm AS lifter_realm, audit.by_name AS lifter_name, audit.made_at AS lifted_at
+    bans.by_realm, bans.by_name, bans.made_at, bans.ends_at, bans.game_key, bans.game_name, bans.league, bans.played,
+    bans.lifted_in, audit.deed AS lifting_deed, games.id AS game_id,
+    audit.by_realm AS lifter_realm, audit.by_name AS lifter_name, audit.made_at AS lifted_at
 FROM bans LEFT JOIN games ON games.host_key = bans.game_key LEFT JOIN audit ON audit.id = bans.lifted_in;
+
+CREATE TABLE leagues (
+    id    INTEGER PRIMARY KEY,
+    name  TEXT NOT NULL UNIQUE COLLATE NOCASE,
+    stale INTEGER NOT NULL DEFAULT 0, -- its ratings wait to be folded afresh
+    epoch INTEGER NOT NULL DEFAULT 0  -- rises with each change that spoils a fold under way
+) STRICT;
+
+CREATE TABLE league_rules (
+    league_id INTEGER NOT NULL REFERENCES leagues,
+    since     INTEGER NOT NULL,
+    rules     TEXT NOT NULL, -- JSON
+    PRIMARY KEY (league_id, since)
+) STRICT;
+
+CREATE TABLE seasons (
+    league_id INTEGER NOT NULL REFERENCES leagues,
+    number    INTEGER NOT NULL,
+    name      TEXT NOT NULL,
+    since     INTEGER NOT NULL,
+    rules     TEXT NOT NULL,
+    began_in  INTEGER NOT NULL, -- the audit entry; 0 for the first
+    PRIMARY KEY (league_id, number)
+) STRICT;
+
+CREATE TABLE outcomes (
+    game_id   INTEGER PRIMARY KEY REFERENCES games ON DELETE CASCADE,
+    league_id INTEGER NOT NULL REFERENCES leagues,
+    ended_at  INTEGER NOT NULL,
+    status    TEXT NOT NULL,
+    why       TEXT NOT NULL,
+    winners   BLOB,             -- a byte for each team
+    causes    TEXT NOT NULL,    -- a line for each player
+    ruling    TEXT NOT NULL     -- JSON; empty if no admin has ruled
+) STRICT;
+CREATE INDEX outcomes_pending ON outcomes (game_id) WHERE status = 'pending';
+
+-- A league's games in the order of the fold.
+CREATE TABLE entries (
+    league_id  INTEGER NOT NULL,
+    ended_at   INTEGER NOT NULL,
+    game_key   TEXT NOT NULL,
+    started_at INTEGER NOT NULL,
+    mode       TEXT NOT NULL,
+    parts      BLOB NOT NULL, -- see ledger.Entry
+    PRIMARY KEY (league_id, ended_at, game_key)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE starting_points (
+    league_id  INTEGER NOT NULL REFERENCES leagues,
+    account_id INTEGER NOT NULL REFERENCES accounts,
+    season     INTEGER NOT NULL,
+    tally      TEXT NOT NULL, -- JSON
+    PRIMARY KEY (league_id, account_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE standings (
+    league_id  INTEGER NOT NULL,
+    account_id INTEGER NOT NULL,
+    season     INTEGER NOT NULL,
+    imported   INTEGER NOT NULL,
+    rating     INTEGER NOT NULL,
+    highest    INTEGER NOT NULL,
+    games      INTEGER NOT NULL,
+    wins       INTEGER NOT NULL,
+    losses     INTEGER NOT NULL,
+    draws      INTEGER NOT NULL,
+    leaves     INTEGER NOT NULL,
+    streak     INTEGER NOT NULL,
+    PRIMARY KEY (league_id, account_id, season)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX standings_by_rating ON standings (league_id, season, rating DESC, account_id) WHERE games > 0;
+
+-- How many ranked players hold each rating, so that a rank or a deep page does not count them one by one.
+CREATE TABLE rating_counts (
+    league_id INTEGER NOT NULL,
+    season    INTEGER NOT NULL,
+    rating    INTEGER NOT NULL,
+    holders   INTEGER NOT NULL,
+    PRIMARY KEY (league_id, season, rating)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE reports (
+    id          INTEGER PRIMARY KEY AUTOINCREMENT,
+    game_key    TEXT NOT NULL, -- the game is usually still running
+    game_name   TEXT NOT NULL,
+    game_ms     INTEGER NOT NULL,
+    made_at     INTEGER NOT NULL,
+    by_realm    TEXT NOT NULL COLLATE NOCASE,
+    by_name     TEXT NOT NULL COLLATE NOCASE,
+    realm       TEXT NOT NULL COLLATE NOCASE,
+    name        TEXT NOT NULL COLLATE NOCASE,
+    reason      TEXT NOT NULL,
+    resolved_in INTEGER NOT NULL DEFAULT 0, -- the audit entry
+    UNIQUE (game_key, by_realm, by_name, realm, name)
+) STRICT;
+
+CREATE VIEW report_details AS
+SELECT reports.id, reports.game_key, reports.game_name, reports.game_ms, reports.made_at, reports.by_realm, reports.by_name,
+    reports.realm, reports.name, reports.reason, reports.resolved_in, games.id AS game_id,
+    audit.by_realm AS resolver_realm, audit.by_name AS resolver_name, audit.made_at AS resolved_at, audit.detail AS resolution
+FROM reports LEFT JOIN games ON games.host_key = reports.game_key LEFT JOIN audit ON audit.id = reports.resolved_in;

@@ -17,9 +17,9 @@ SELECT * FROM accounts WHERE realm = ? AND name = ?;
 -- name: CreditDota :exec
 INSERT INTO dota_totals (account_id, games, wins, losses, kills, deaths, assists,
     creep_kills, creep_denies, neutral_kills, tower_kills, rax_kills, courier_kills)
-VALUES (?, 1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 ON CONFLICT (account_id) DO UPDATE SET
-    games = games + 1,
+    games = games + excluded.games,
     wins = wins + excluded.wins,
     losses = losses + excluded.losses,
     kills = kills + excluded.kills,
@@ -34,4 +34,13 @@ ON CONFLICT (account_id) DO UPDATE SET
 
 -- name: DotaTotals :one
 SELECT accounts.realm, accounts.name, dota_totals.* FROM accounts JOIN dota_totals ON dota_totals.account_id = accounts.id
-WHERE accounts.realm = ? AND accounts.name = ?;
+WHERE accounts.realm = ? AND accounts.name = ? AND dota_totals.games > 0;
+
+-- name: OpenAccount :one
+INSERT INTO accounts (realm, name, games, first_at, last_at, loads, load_ms, stayed)
+VALUES (?, ?, 0, 9223372036854775807, 0, 0, 0, 0)
+ON CONFLICT (realm, name) DO UPDATE SET games = games
+RETURNING id;
+
+-- name: LastAccount :one
+SELECT CAST(coalesce(max(id), 0) AS INTEGER) FROM accounts;

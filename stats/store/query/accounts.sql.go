@@ -75,9 +75,9 @@ func (q *Queries) CreditAccount(ctx context.Context, arg CreditAccountParams) (i
 const creditDota = `-- name: CreditDota :exec
 INSERT INTO dota_totals (account_id, games, wins, losses, kills, deaths, assists,
     creep_kills, creep_denies, neutral_kills, tower_kills, rax_kills, courier_kills)
-VALUES (?, 1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 ON CONFLICT (account_id) DO UPDATE SET
-    games = games + 1,
+    games = games + excluded.games,
     wins = wins + excluded.wins,
     losses = losses + excluded.losses,
     kills = kills + excluded.kills,
@@ -93,6 +93,7 @@ ON CONFLICT (account_id) DO UPDATE SET
 
 type CreditDotaParams struct {
 	AccountID    int64
+	Games        int
 	Wins         int
 	Losses       int
 	Kills        int
@@ -109,6 +110,7 @@ type CreditDotaParams struct {
 func (q *Queries) CreditDota(ctx context.Context, arg CreditDotaParams) error {
 	_, err := q.db.ExecContext(ctx, creditDota,
 		arg.AccountID,
+		arg.Games,
 		arg.Wins,
 		arg.Losses,
 		arg.Kills,
@@ -126,7 +128,7 @@ func (q *Queries) CreditDota(ctx context.Context, arg CreditDotaParams) error {
 
 const dotaTotals = `-- name: DotaTotals :one
 SELECT accounts.realm, accounts.name, dota_totals.account_id, dota_totals.games, dota_totals.wins, dota_totals.losses, dota_totals.kills, dota_totals.deaths, dota_totals.assists, dota_totals.creep_kills, dota_totals.creep_denies, dota_totals.neutral_kills, dota_totals.tower_kills, dota_totals.rax_kills, dota_totals.courier_kills FROM accounts JOIN dota_totals ON dota_totals.account_id = accounts.id
-WHERE accounts.realm = ? AND accounts.name = ?
+WHERE accounts.realm = ? AND accounts.name = ? AND dota_totals.games > 0
 `
 
 type DotaTotalsParams struct {
@@ -173,4 +175,34 @@ func (q *Queries) DotaTotals(ctx context.Context, arg DotaTotalsParams) (DotaTot
 		&i.CourierKills,
 	)
 	return i, err
+}
+
+const lastAccount = `-- name: LastAccount :one
+SELECT CAST(coalesce(max(id), 0) AS INTEGER) FROM accounts
+`
+
+func (q *Queries) LastAccount(ctx context.Context) (int64, error) {
+	row := q.db.QueryRowContext(ctx, lastAccount)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
+const openAccount = `-- name: OpenAccount :one
+INSERT INTO accounts (realm, name, games, first_at, last_at, loads, load_ms, stayed)
+VALUES (?, ?, 0, 9223372036854775807, 0, 0, 0, 0)
+ON CONFLICT (realm, name) DO UPDATE SET games = games
+RETURNING id
+`
+
+type OpenAccountParams struct {
+	Realm string
+	Name  string
+}
+
+func (q *Queries) OpenAccount(ctx context.Context, arg OpenAccountParams) (int64, error) {
+	row := q.db.QueryRowContext(ctx, openAccount, arg.Realm, arg.Name)
+	var id int64
+	err := row.Scan(&id)
+	return id, err
 }

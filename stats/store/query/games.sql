@@ -5,9 +5,10 @@ SELECT id FROM games WHERE host_key = ?;
 SELECT games.id, players.name FROM games JOIN players ON players.game_id = games.id
 WHERE games.seed = ? ORDER BY games.id;
 
--- name: AddGame :one
-INSERT INTO games (host_key, name, map, map_path, version, owner_realm, owner_name, private, seed, started_at, duration_ms, has_w3mmd)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id;
+-- name: AddGame :execlastid
+INSERT INTO games (host_key, name, map, map_path, version, owner_realm, owner_name, private, seed, started_at, duration_ms, has_w3mmd,
+    league, mode, vote, vote_team, vote_ms)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: Game :one
 SELECT * FROM games WHERE id = ?;

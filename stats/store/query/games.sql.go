@@ -80,9 +80,10 @@ func (q *Queries) AddEvent(ctx context.Context, arg AddEventParams) error {
 	return err
 }
 
-const addGame = `-- name: AddGame :one
-INSERT INTO games (host_key, name, map, map_path, version, owner_realm, owner_name, private, seed, started_at, duration_ms, has_w3mmd)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id
+const addGame = `-- name: AddGame :execlastid
+INSERT INTO games (host_key, name, map, map_path, version, owner_realm, owner_name, private, seed, started_at, duration_ms, has_w3mmd,
+    league, mode, vote, vote_team, vote_ms)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 `
 
 type AddGameParams struct {
@@ -98,10 +99,15 @@ type AddGameParams struct {
 	StartedAt  int64
 	DurationMs int64
 	HasW3MMD   bool
+	League     string
+	Mode       string
+	Vote       string
+	VoteTeam   uint8
+	VoteMs     int64
 }
 
 func (q *Queries) AddGame(ctx context.Context, arg AddGameParams) (int64, error) {
-	row := q.db.QueryRowContext(ctx, addGame,
+	result, err := q.db.ExecContext(ctx, addGame,
 		arg.HostKey,
 		arg.Name,
 		arg.Map,
@@ -114,10 +120,16 @@ func (q *Queries) AddGame(ctx context.Context, arg AddGameParams) (int64, error)
 		arg.StartedAt,
 		arg.DurationMs,
 		arg.HasW3MMD,
+		arg.League,
+		arg.Mode,
+		arg.Vote,
+		arg.VoteTeam,
+		arg.VoteMs,
 	)
-	var id int64
-	err := row.Scan(&id)
-	return id, err
+	if err != nil {
+		return 0, err
+	}
+	return result.LastInsertId()
 }
 
 const addPlayer = `-- name: AddPlayer :exec
@@ -261,7 +273,7 @@ func (q *Queries) Events(ctx context.Context, gameID int64) ([]Event, error) {
 }
 
 const game = `-- name: Game :one
-SELECT id, host_key, name, map, map_path, version, owner_realm, owner_name, private, seed, started_at, duration_ms, has_w3mmd FROM games WHERE id = ?
+SELECT id, host_key, name, map, map_path, version, owner_realm, owner_name, private, seed, started_at, duration_ms, has_w3mmd, league, mode, vote, vote_team, vote_ms FROM games WHERE id = ?
 `
 
 func (q *Queries) Game(ctx context.Context, id int64) (Game, error) {
@@ -281,6 +293,11 @@ func (q *Queries) Game(ctx context.Context, id int64) (Game, error) {
 		&i.StartedAt,
 		&i.DurationMs,
 		&i.HasW3MMD,
+		&i.League,
+		&i.Mode,
+		&i.Vote,
+		&i.VoteTeam,
+		&i.VoteMs,
 	)
 	return i, err
 }

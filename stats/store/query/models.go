@@ -53,7 +53,9 @@ type BanDetail struct {
 	GameKey     string
 	GameName    string
 	League      string
+	Played      sql.NullInt64
 	LiftedIn    int64
+	LiftingDeed sql.NullString
 	GameID      sql.NullInt64
 	LifterRealm sql.NullString
 	LifterName  sql.NullString
@@ -128,6 +130,18 @@ type Game struct {
 	StartedAt  int64
 	DurationMs int64
 	HasW3MMD   bool
+	League     string
+	Mode       string
+	Vote       string
+	VoteTeam   uint8
+	VoteMs     int64
+}
+
+type League struct {
+	ID    int64
+	Name  string
+	Stale bool
+	Epoch int64
 }
 
 type MMDPlayer struct {
@@ -149,6 +163,17 @@ type MMDVar struct {
 	TextValue   string
 }
 
+type Outcome struct {
+	GameID   int64
+	LeagueID int64
+	EndedAt  int64
+	Status   string
+	Why      string
+	Winners  []byte
+	Causes   string
+	Ruling   string
+}
+
 type Player struct {
 	GameID    int64
 	Position  int
@@ -164,4 +189,47 @@ type Player struct {
 	LoadMs    int64
 	LeftMs    int64
 	Reason    string
+}
+
+type ReportDetail struct {
+	ID            int64
+	GameKey       string
+	GameName      string
+	GameMs        int64
+	MadeAt        int64
+	ByRealm       string
+	ByName        string
+	Realm         string
+	Name          string
+	Reason        string
+	ResolvedIn    int64
+	GameID        sql.NullInt64
+	ResolverRealm sql.NullString
+	ResolverName  sql.NullString
+	ResolvedAt    sql.NullInt64
+	Resolution    sql.NullString
+}
+
+type Season struct {
+	LeagueID int64
+	Number   int
+	Name     string
+	Since    int64
+	Rules    string
+	BeganIn  int64
+}
+
+type Standing struct {
+	LeagueID  int64
+	AccountID int64
+	Season    int
+	Imported  bool
+	Rating    int
+	Highest   int
+	Games     int
+	Wins      int
+	Losses    int
+	Draws     int
+	Leaves    int
+	Streak    int
 }

@@ -41,8 +41,8 @@ WHERE accounts.realm = ? AND accounts.name = ?
 GROUP BY alt.id ORDER BY alt.last_at DESC, alt.id LIMIT ?;
 
 -- name: AddBan :one
-INSERT INTO bans (ban_key, realm, name, network, reason, by_realm, by_name, made_at, ends_at, game_key, game_name, league)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING id;
+INSERT INTO bans (ban_key, realm, name, network, reason, by_realm, by_name, made_at, ends_at, game_key, game_name, league, played)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING id;
 
 -- name: Ban :one
 SELECT * FROM ban_details WHERE id = ?;
@@ -68,3 +68,25 @@ UPDATE bans SET lifted_in = ? WHERE id = ?;
 
 -- name: BansLiftedIn :many
 SELECT * FROM ban_details WHERE lifted_in = ?;
+
+-- name: BansOfGame :many
+SELECT * FROM ban_details WHERE game_key = ? ORDER BY id;
+
+-- name: SetBanEnd :exec
+UPDATE bans SET ends_at = ? WHERE id = ?;
+
+-- name: AddReport :one
+INSERT INTO reports (game_key, game_name, game_ms, made_at, by_realm, by_name, realm, name, reason)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING id;
+
+-- name: Report :one
+SELECT * FROM report_details WHERE id = ?;
+
+-- name: ReportsBefore :many
+SELECT * FROM report_details WHERE id < ? AND resolved_in <= ? ORDER BY id DESC LIMIT ?;
+
+-- name: ReportsOfGame :many
+SELECT * FROM report_details WHERE game_key = ? ORDER BY id;
+
+-- name: SetResolved :exec
+UPDATE reports SET resolved_in = ? WHERE id = ?;

@@ -82,8 +82,8 @@ func (q *Queries) AddAudit(ctx context.Context, arg AddAuditParams) (int64, erro
 }
 
 const addBan = `-- name: AddBan :one
-INSERT INTO bans (ban_key, realm, name, network, reason, by_realm, by_name, made_at, ends_at, game_key, game_name, league)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING id
+INSERT INTO bans (ban_key, realm, name, network, reason, by_realm, by_name, made_at, ends_at, game_key, game_name, league, played)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING id
 `
 
 type AddBanParams struct {
@@ -99,6 +99,7 @@ type AddBanParams struct {
 	GameKey  string
 	GameName string
 	League   string
+	Played   sql.NullInt64
 }
 
 func (q *Queries) AddBan(ctx context.Context, arg AddBanParams) (int64, error) {
@@ -115,6 +116,41 @@ func (q *Queries) AddBan(ctx context.Context, arg AddBanParams) (int64, error) {
 		arg.GameKey,
 		arg.GameName,
 		arg.League,
+		arg.Played,
+	)
+	var id int64
+	err := row.Scan(&id)
+	return id, err
+}
+
+const addReport = `-- name: AddReport :one
+INSERT INTO reports (game_key, game_name, game_ms, made_at, by_realm, by_name, realm, name, reason)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING id
+`
+
+type AddReportParams struct {
+	GameKey  string
+	GameName string
+	GameMs   int64
+	MadeAt   int64
+	ByRealm  string
+	ByName   string
+	Realm    string
+	Name     string
+	Reason   string
+}
+
+func (q *Queries) AddReport(ctx context.Context, arg AddReportParams) (int64, error) {
+	row := q.db.QueryRowContext(ctx, addReport,
+		arg.GameKey,
+		arg.GameName,
+		arg.GameMs,
+		arg.MadeAt,
+		arg.ByRealm,
+		arg.ByName,
+		arg.Realm,
+		arg.Name,
+		arg.Reason,
 	)
 	var id int64
 	err := row.Scan(&id)
@@ -273,7 +309,7 @@ func (q *Queries) AuditEntry(ctx context.Context, id int64) (Audit, error) {
 }
 
 const ban = `-- name: Ban :one
-SELECT id, ban_key, realm, name, network, reason, by_realm, by_name, made_at, ends_at, game_key, game_name, league, lifted_in, game_id, lifter_realm, lifter_name, lifted_at FROM ban_details WHERE id = ?
+SELECT id, ban_key, realm, name, network, reason, by_realm, by_name, made_at, ends_at, game_key, game_name, league, played, lifted_in, lifting_deed, game_id, lifter_realm, lifter_name, lifted_at FROM ban_details WHERE id = ?
 `
 
 func (q *Queries) Ban(ctx context.Context, id int64) (BanDetail, error) {
@@ -293,7 +329,9 @@ func (q *Queries) Ban(ctx context.Context, id int64) (BanDetail, error) {
 		&i.GameKey,
 		&i.GameName,
 		&i.League,
+		&i.Played,
 		&i.LiftedIn,
+		&i.LiftingDeed,
 		&i.GameID,
 		&i.LifterRealm,
 		&i.LifterName,
@@ -303,7 +341,7 @@ func (q *Queries) Ban(ctx context.Context, id int64) (BanDetail, error) {
 }
 
 const bansBefore = `-- name: BansBefore :many
-SELECT id, ban_key, realm, name, network, reason, by_realm, by_name, made_at, ends_at, game_key, game_name, league, lifted_in, game_id, lifter_realm, lifter_name, lifted_at FROM ban_details
+SELECT id, ban_key, realm, name, network, reason, by_realm, by_name, made_at, ends_at, game_key, game_name, league, played, lifted_in, lifting_deed, game_id, lifter_realm, lifter_name, lifted_at FROM ban_details
 WHERE id < ?1 AND ends_at + 0 > CAST(?2 AS INTEGER) AND lifted_in + 0 <= CAST(?3 AS INTEGER)
     AND (realm = ?4 OR realm = '' OR ?4 = '')
 ORDER BY id DESC LIMIT ?5
@@ -346,7 +384,9 @@ func (q *Queries) BansBefore(ctx context.Context, arg BansBeforeParams) ([]BanDe
 			&i.GameKey,
 			&i.GameName,
 			&i.League,
+			&i.Played,
 			&i.LiftedIn,
+			&i.LiftingDeed,
 			&i.GameID,
 			&i.LifterRealm,
 			&i.LifterName,
@@ -366,7 +406,7 @@ func (q *Queries) BansBefore(ctx context.Context, arg BansBeforeParams) ([]BanDe
 }
 
 const bansLiftedIn = `-- name: BansLiftedIn :many
-SELECT id, ban_key, realm, name, network, reason, by_realm, by_name, made_at, ends_at, game_key, game_name, league, lifted_in, game_id, lifter_realm, lifter_name, lifted_at FROM ban_details WHERE lifted_in = ?
+SELECT id, ban_key, realm, name, network, reason, by_realm, by_name, made_at, ends_at, game_key, game_name, league, played, lifted_in, lifting_deed, game_id, lifter_realm, lifter_name, lifted_at FROM ban_details WHERE lifted_in = ?
 `
 
 func (q *Queries) BansLiftedIn(ctx context.Context, liftedIn int64) ([]BanDetail, error) {
@@ -392,7 +432,57 @@ func (q *Queries) BansLiftedIn(ctx context.Context, liftedIn int64) ([]BanDetail
 			&i.GameKey,
 			&i.GameName,
 			&i.League,
+			&i.Played,
 			&i.LiftedIn,
+			&i.LiftingDeed,
+			&i.GameID,
+			&i.LifterRealm,
+			&i.LifterName,
+			&i.LiftedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const bansOfGame = `-- name: BansOfGame :many
+SELECT id, ban_key, realm, name, network, reason, by_realm, by_name, made_at, ends_at, game_key, game_name, league, played, lifted_in, lifting_deed, game_id, lifter_realm, lifter_name, lifted_at FROM ban_details WHERE game_key = ? ORDER BY id
+`
+
+func (q *Queries) BansOfGame(ctx context.Context, gameKey string) ([]BanDetail, error) {
+	rows, err := q.db.QueryContext(ctx, bansOfGame, gameKey)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BanDetail
+	for rows.Next() {
+		var i BanDetail
+		if err := rows.Scan(
+			&i.ID,
+			&i.BanKey,
+			&i.Realm,
+			&i.Name,
+			&i.Network,
+			&i.Reason,
+			&i.ByRealm,
+			&i.ByName,
+			&i.MadeAt,
+			&i.EndsAt,
+			&i.GameKey,
+			&i.GameName,
+			&i.League,
+			&i.Played,
+			&i.LiftedIn,
+			&i.LiftingDeed,
 			&i.GameID,
 			&i.LifterRealm,
 			&i.LifterName,
@@ -412,7 +502,7 @@ func (q *Queries) BansLiftedIn(ctx context.Context, liftedIn int64) ([]BanDetail
 }
 
 const bansOfName = `-- name: BansOfName :many
-SELECT id, ban_key, realm, name, network, reason, by_realm, by_name, made_at, ends_at, game_key, game_name, league, lifted_in, game_id, lifter_realm, lifter_name, lifted_at FROM ban_details WHERE name = ? AND realm = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id, ban_key, realm, name, network, reason, by_realm, by_name, made_at, ends_at, game_key, game_name, league, played, lifted_in, lifting_deed, game_id, lifter_realm, lifter_name, lifted_at FROM ban_details WHERE name = ? AND realm = ? AND id < ? ORDER BY id DESC LIMIT ?
 `
 
 type BansOfNameParams struct {
@@ -450,7 +540,9 @@ func (q *Queries) BansOfName(ctx context.Context, arg BansOfNameParams) ([]BanDe
 			&i.GameKey,
 			&i.GameName,
 			&i.League,
+			&i.Played,
 			&i.LiftedIn,
+			&i.LiftingDeed,
 			&i.GameID,
 			&i.LifterRealm,
 			&i.LifterName,
@@ -470,7 +562,7 @@ func (q *Queries) BansOfName(ctx context.Context, arg BansOfNameParams) ([]BanDe
 }
 
 const bansOfNetworks = `-- name: BansOfNetworks :many
-SELECT id, ban_key, realm, name, network, reason, by_realm, by_name, made_at, ends_at, game_key, game_name, league, lifted_in, game_id, lifter_realm, lifter_name, lifted_at FROM ban_details WHERE network IN (/*SLICE:networks*/?)
+SELECT id, ban_key, realm, name, network, reason, by_realm, by_name, made_at, ends_at, game_key, game_name, league, played, lifted_in, lifting_deed, game_id, lifter_realm, lifter_name, lifted_at FROM ban_details WHERE network IN (/*SLICE:networks*/?)
 `
 
 func (q *Queries) BansOfNetworks(ctx context.Context, networks []string) ([]BanDetail, error) {
@@ -506,7 +598,9 @@ func (q *Queries) BansOfNetworks(ctx context.Context, networks []string) ([]BanD
 			&i.GameKey,
 			&i.GameName,
 			&i.League,
+			&i.Played,
 			&i.LiftedIn,
+			&i.LiftingDeed,
 			&i.GameID,
 			&i.LifterRealm,
 			&i.LifterName,
@@ -605,6 +699,142 @@ func (q *Queries) RemoveAdmin(ctx context.Context, arg RemoveAdminParams) (int64
 	return result.RowsAffected()
 }
 
+const report = `-- name: Report :one
+SELECT id, game_key, game_name, game_ms, made_at, by_realm, by_name, realm, name, reason, resolved_in, game_id, resolver_realm, resolver_name, resolved_at, resolution FROM report_details WHERE id = ?
+`
+
+func (q *Queries) Report(ctx context.Context, id int64) (ReportDetail, error) {
+	row := q.db.QueryRowContext(ctx, report, id)
+	var i ReportDetail
+	err := row.Scan(
+		&i.ID,
+		&i.GameKey,
+		&i.GameName,
+		&i.GameMs,
+		&i.MadeAt,
+		&i.ByRealm,
+		&i.ByName,
+		&i.Realm,
+		&i.Name,
+		&i.Reason,
+		&i.ResolvedIn,
+		&i.GameID,
+		&i.ResolverRealm,
+		&i.ResolverName,
+		&i.ResolvedAt,
+		&i.Resolution,
+	)
+	return i, err
+}
+
+const reportsBefore = `-- name: ReportsBefore :many
+SELECT id, game_key, game_name, game_ms, made_at, by_realm, by_name, realm, name, reason, resolved_in, game_id, resolver_realm, resolver_name, resolved_at, resolution FROM report_details WHERE id < ? AND resolved_in <= ? ORDER BY id DESC LIMIT ?
+`
+
+type ReportsBeforeParams struct {
+	ID         int64
+	ResolvedIn int64
+	Limit      int64
+}
+
+func (q *Queries) ReportsBefore(ctx context.Context, arg ReportsBeforeParams) ([]ReportDetail, error) {
+	rows, err := q.db.QueryContext(ctx, reportsBefore, arg.ID, arg.ResolvedIn, arg.Limit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ReportDetail
+	for rows.Next() {
+		var i ReportDetail
+		if err := rows.Scan(
+			&i.ID,
+			&i.GameKey,
+			&i.GameName,
+			&i.GameMs,
+			&i.MadeAt,
+			&i.ByRealm,
+			&i.ByName,
+			&i.Realm,
+			&i.Name,
+			&i.Reason,
+			&i.ResolvedIn,
+			&i.GameID,
+			&i.ResolverRealm,
+			&i.ResolverName,
+			&i.ResolvedAt,
+			&i.Resolution,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const reportsOfGame = `-- name: ReportsOfGame :many
+SELECT id, game_key, game_name, game_ms, made_at, by_realm, by_name, realm, name, reason, resolved_in, game_id, resolver_realm, resolver_name, resolved_at, resolution FROM report_details WHERE game_key = ? ORDER BY id
+`
+
+func (q *Queries) ReportsOfGame(ctx context.Context, gameKey string) ([]ReportDetail, error) {
+	rows, err := q.db.QueryContext(ctx, reportsOfGame, gameKey)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ReportDetail
+	for rows.Next() {
+		var i ReportDetail
+		if err := rows.Scan(
+			&i.ID,
+			&i.GameKey,
+			&i.GameName,
+			&i.GameMs,
+			&i.MadeAt,
+			&i.ByRealm,
+			&i.ByName,
+			&i.Realm,
+			&i.Name,
+			&i.Reason,
+			&i.ResolvedIn,
+			&i.GameID,
+			&i.ResolverRealm,
+			&i.ResolverName,
+			&i.ResolvedAt,
+			&i.Resolution,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const setBanEnd = `-- name: SetBanEnd :exec
+UPDATE bans SET ends_at = ? WHERE id = ?
+`
+
+type SetBanEndParams struct {
+	EndsAt int64
+	ID     int64
+}
+
+func (q *Queries) SetBanEnd(ctx context.Context, arg SetBanEndParams) error {
+	_, err := q.db.ExecContext(ctx, setBanEnd, arg.EndsAt, arg.ID)
+	return err
+}
+
 const setLanguage = `-- name: SetLanguage :exec
 INSERT OR REPLACE INTO languages (realm, name, language) VALUES (?, ?, ?)
 `
@@ -631,5 +861,19 @@ type SetLiftedParams struct {
 
 func (q *Queries) SetLifted(ctx context.Context, arg SetLiftedParams) error {
 	_, err := q.db.ExecContext(ctx, setLifted, arg.LiftedIn, arg.ID)
+	return err
+}
+
+const setResolved = `-- name: SetResolved :exec
+UPDATE reports SET resolved_in = ? WHERE id = ?
+`
+
+type SetResolvedParams struct {
+	ResolvedIn int64
+	ID         int64
+}
+
+func (q *Queries) SetResolved(ctx context.Context, arg SetResolvedParams) error {
+	_, err := q.db.ExecContext(ctx, setResolved, arg.ResolvedIn, arg.ID)
 	return err
 }

@@ -1,0 +1,113 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"wisp/stats/league"
+)
+
+// BackupOptions is the [backups] table of the config. The zero value keeps a week of daily backups.
+type BackupOptions struct {
+	// Every is the time between backups, as "12h" or "7d", or "off".
+	Every league.Span `toml:"every"`
+	// Keep is how many are kept.
+	Keep int `toml:"keep"`
+	// Dir is their folder; empty means "backups", beside the database.
+	Dir string `toml:"dir"`
+}
+
+const (
+	defaultEvery = league.Span(24 * time.Hour)
+	defaultKeep  = 7
+	backupLayout = "wisp-" + stampLayout + ".db"
+
+	backupPoll  = time.Minute
+	settlePoll  = 5 * time.Second
+	failedPause = 30 * time.Minute
+)
+
+// Validate names the first setting that is wrong.
+func (o BackupOptions) Validate() error {
+	switch {
+	case o.Every > 0 && o.Every.Duration() < backupPoll:
+		return errors.New(`backups.every is under a minute; write a longer time, as "1d", or "off"`)
+	case o.Keep < 0:
+		return fmt.Errorf("backups.keep is %d; write 1 or more", o.Keep)
+	}
+	return nil
+}
+
+// Run takes the backups, and finishes any re-rating that is left over, until ctx ends. Failures are logged and tried again.
+func (s *Store) Run(ctx context.Context, backups BackupOptions, log *slog.Logger) {
+	repeat := func(poll time.Duration, job string, work func() error) {
+		for ctx.Err() == nil {
+			pause := poll
+			if err := work(); err != nil && ctx.Err() == nil && !errors.Is(err, errSpoilt) {
+				pause = failedPause
+				log.Error("a database job failed", "job", job, "error", err, "retry_in", pause)
+			}
+			select {
+			case <-ctx.Done():
+			case <-time.After(pause):
+			}
+		}
+	}
+	var jobs sync.WaitGroup
+	jobs.Go(func() { repeat(settlePoll, "re-rating", func() error { return s.trySettle(ctx) }) })
+	if backups.Every >= 0 {
+		repeat(backupPoll, "backup", func() error { return s.backUpIfDue(ctx, backups, log) })
+	}
+	jobs.Wait()
+}
+
+func (s *Store) backUpIfDue(ctx context.Context, o BackupOptions, log *slog.Logger) error {
+	dir := cmp.Or(o.Dir, filepath.Join(filepath.Dir(s.path), "backups"))
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	files, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	var older, leftovers []string // oldest first
+	var newest time.Time
+	for _, file := range files {
+		name, rest, _ := strings.Cut(file.Name(), ".db")
+		switch at, err := time.Parse(backupLayout, name+".db"); {
+		case err != nil || at.After(time.Now()) || name == file.Name():
+		case rest == "":
+			older, newest = append(older, file.Name()), at
+		case strings.HasSuffix(strings.TrimSuffix(rest, "-journal"), partial):
+			leftovers = append(leftovers, file.Name())
+		}
+	}
+	if time.Since(newest) < cmp.Or(o.Every, defaultEvery).Duration() {
+		return nil
+	}
+	if err := remove(dir, leftovers); err != nil {
+		return err
+	}
+	file := filepath.Join(dir, time.Now().UTC().Format(backupLayout))
+	info, err := Backup(ctx, s.path, file)
+	if err != nil {
+		return err
+	}
+	log.Info("backed up the database", "file", file, "games", info.Games)
+	return remove(dir, older[:max(len(older)+1-cmp.Or(o.Keep, defaultKeep), 0)])
+}
+
+func remove(dir string, names []string) (err error) {
+	for _, name := range names {
+		err = errors.Join(err, os.Remove(filepath.Join(dir, name)))
+	}
+	return err
+}

@@ -112,6 +112,13 @@ func (c *Catalog) Load(name string, version w3gs.Version) (*Map, error) {
 func (c *Catalog) load(f *entry, version w3gs.Version) (*Map, error) {
 	path := filepath.Join(c.opts.Dir, f.name)
 	stat, err := os.Stat(path)
+	if _, standIn := standsFor(f.config); standIn && errors.Is(err, os.ErrNotExist) {
+		m, err := loadAbsent(f.name, filepath.Join(c.opts.Dir, f.config), version)
+		if err != nil {
+			return nil, err
+		}
+		return hostable(m)
+	}
 	if err != nil {
 		return nil, explain(f.name, err)
 	}

@@ -37,6 +37,7 @@ type Config struct {
 	MaxSlots int          `toml:"max_slots,omitzero"`
 	Slots    []SlotConfig `toml:"slots,omitempty"`
 	Expect   Expected     `toml:"expect,omitempty"`
+	Absent   *Absent      `toml:"absent"`
 }
 
 // SlotConfig changes one of the map's slots. Slots, teams and colours count from 1, as in chat commands.
@@ -51,7 +52,7 @@ type SlotConfig struct {
 }
 
 // Expected pins values, written as `wisp map inspect` prints them. They are
-// compared with what the file gives and never replace it.
+// compared with what the file gives and never replace it, unless the map is Absent.
 type Expected struct {
 	Size  uint32 `toml:"size,omitzero"`
 	CRC32 string `toml:"crc32,omitempty"`

@@ -28,6 +28,12 @@ func LoadFile(path string, version w3gs.Version, scriptsDir string) (*Map, error
 
 // Inspect is LoadFile without the refusal of a map that has too many slots for version.
 func Inspect(path string, version w3gs.Version, scriptsDir string) (*Map, error) {
+	if name, ok := standsFor(filepath.Base(path)); ok {
+		if _, err := os.Stat(path); err != nil {
+			return nil, explain(path, err)
+		}
+		return loadAbsent(name, path, version)
+	}
 	data, _, err := readFile(path)
 	if err != nil {
 		return nil, explain(path, err)
@@ -36,17 +42,24 @@ func Inspect(path string, version w3gs.Version, scriptsDir string) (*Map, error)
 	if err != nil {
 		return nil, explain(path, err)
 	}
-	configPath, _ := findFold(filepath.Dir(path), configName(filepath.Base(path)))
+	configPath, ok := findFold(filepath.Dir(path), configName(filepath.Base(path)))
+	if !ok {
+		configPath, _ = findFold(filepath.Dir(path), filepath.Base(path)+AbsentSuffix)
+	}
 	return configure(filepath.Base(path), parsed, configPath)
 }
 
 func configName(file string) string { return stem(file) + ".toml" }
 
 func configure(file string, parsed *w3map.Map, configPath string) (*Map, error) {
+	return withSettings(configPath, func(config Config) (*Map, error) { return New(file, parsed, config) })
+}
+
+func withSettings(configPath string, build func(Config) (*Map, error)) (*Map, error) {
 	var m *Map
 	config, err := readConfig(configPath)
 	if err == nil {
-		m, err = New(file, parsed, config)
+		m, err = build(config)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("map settings %s: %w", filepath.Base(configPath), err)

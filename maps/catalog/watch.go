@@ -129,11 +129,9 @@ func (w *walk) folder(name string, above []fs.FileInfo) {
 	if err != nil {
 		w.problems[err.Error()] = true
 	}
-	configs := map[string]string{}
+	spelt := make(map[string]string, len(entries))
 	for _, e := range entries {
-		if strings.EqualFold(path.Ext(e.Name()), ".toml") {
-			configs[strings.ToLower(e.Name())] = e.Name()
-		}
+		spelt[strings.ToLower(e.Name())] = e.Name()
 	}
 	for _, e := range entries {
 		if strings.HasPrefix(e.Name(), ".") { // also the ._x.w3x that macOS leaves behind
@@ -148,8 +146,11 @@ func (w *walk) folder(name string, above []fs.FileInfo) {
 		if kind.IsDir() {
 			w.folder(child, append(above, stat))
 		} else if kind.IsRegular() && isMapFile(child) && w.ready(child) {
-			config := configName(e.Name())
-			w.files = append(w.files, file{child, path.Join(name, cmp.Or(configs[strings.ToLower(config)], config))})
+			own := configName(e.Name())
+			config := cmp.Or(spelt[strings.ToLower(own)], spelt[strings.ToLower(e.Name())+AbsentSuffix], own)
+			w.files = append(w.files, file{child, path.Join(name, config)})
+		} else if absent, ok := standsFor(e.Name()); ok && kind.IsRegular() && spelt[strings.ToLower(absent)] == "" {
+			w.files = append(w.files, file{path.Join(name, absent), child})
 		}
 	}
 }

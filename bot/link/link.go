@@ -55,6 +55,7 @@ var (
 // Request asks for a lobby. It is listed on every realm of its version that has
 // a free account and, if public, on the LAN.
 type Request struct {
+	Region  string // of a cluster; empty for its first
 	Name    string
 	Map     string // name in the catalog
 	Version w3gs.Version
@@ -118,6 +119,8 @@ const (
 
 // Status is a lobby or game as seen from outside.
 type Status struct {
+	Host, Region string // empty outside a cluster
+
 	Key       string // unique for ever; becomes the result's key
 	Number    int    // short, and unique among the host's live games
 	Name      string

@@ -1,6 +1,7 @@
 package game
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -18,19 +19,42 @@ const keptLobbyChat = 1000
 func (g *Game) hear(p *player, say w3gs.Say) {
 	kind, limit := g.chatForm()
 	switch {
-	case say.From != p.id || g.phase == link.Loading || !p.chatLimit.AllowN(g.wallTime(), 1):
+	case say.From != p.id || !g.listeners().Has(p.id) || !p.chatLimit.AllowN(g.wallTime(), 1):
 	case say.Kind == kind:
-		if say.Text == "" || say.Scope >= w3gs.ScopePrivate+w3gs.MaxSlots+1 {
-			return
-		}
-		say.Text = say.Text[:w3gs.LineEnd(say.Text, limit)]
-		g.relay(p, say)
-		if line, ok := command.Parse(say.Text); ok {
-			g.runCommand(p, line, say.Text)
+		if say.Text != "" && say.Scope < w3gs.ScopePrivate+w3gs.MaxSlots+1 {
+			say.Text = say.Text[:w3gs.LineEnd(say.Text, limit)]
+			g.hearLine(p, say)
 		}
 	case g.phase == link.Lobby && !g.lobby.counting:
 		g.request(p, say.Kind, say.Value)
 	}
+}
+
+// discreet are the commands whose lines other players must not see.
+var discreet = []string{"say", "w", "report", "ignore", "unignore"}
+
+func (g *Game) hearLine(p *player, say w3gs.Say) {
+	g.noteSignOfLife(p)
+	line, isCommand := command.Parse(say.Text)
+	switch {
+	case isCommand && slices.Contains(discreet, line.Command):
+	case p.kept.Muted:
+		g.tell(p, "You are muted, so nobody saw that.")
+	case g.kept.AllMuted && say.Scope == w3gs.ScopeAll:
+		g.tell(p, "Chat to all is muted. Your team still hears you.")
+	default:
+		g.relay(p, say)
+	}
+	if isCommand {
+		g.runCommand(p, line, say.Text)
+	} else if stats.Fold(say.Text) == "?trigger" {
+		g.tell(p, "Commands start with ! or a full stop. Try !help.")
+	}
+}
+
+// listeners are the players whose clients can show chat now.
+func (g *Game) listeners() journal.Audience {
+	return g.those(func(p *player) bool { return g.phase != link.Loading || p.loaded && g.setup.Options.LoadInGame })
 }
 
 // chatForm is the only kind of line that clients show in this phase, and its longest length.
@@ -42,7 +66,9 @@ func (g *Game) chatForm() (w3gs.ChatKind, int) {
 }
 
 func (g *Game) relay(from *player, say w3gs.Say) {
-	to := g.those(func(p *player) bool { return p != from && slices.Contains(say.To, p.id) })
+	to := g.listeners() & g.those(func(p *player) bool {
+		return p != from && slices.Contains(say.To, p.id) && !p.kept.Ignores.Has(from.id)
+	})
 	say.To = g.ids(to)
 	send(g, to|journal.Replay, w3gs.Chat(say))
 	if g.phase == link.Lobby {
@@ -61,26 +87,26 @@ func (g *Game) ids(set journal.Audience) []w3gs.PlayerID {
 
 // speaker is the id that the bot speaks through. Clients ignore one that has left.
 func (g *Game) speaker() w3gs.PlayerID {
-	if g.lobby.virtualHost != 0 {
-		return g.lobby.virtualHost
-	}
-	return g.players[0].id
+	return cmp.Or(g.lobby.virtualHost, g.kept.Fake, g.players[0].id)
 }
+
+// phrase words a sentence or a list's row for players.
+func (g *Game) phrase(format string, args ...any) string { return fmt.Sprintf(format, args...) }
 
 // announce says something to everyone.
 func (g *Game) announce(format string, args ...any) {
-	g.say(g.everyone(), w3gs.ScopeAll, fmt.Sprintf(format, args...))
+	g.say(g.everyone(), w3gs.ScopeAll, g.phrase(format, args...))
 }
 
 // tell says something to one player.
 func (g *Game) tell(p *player, format string, args ...any) {
 	if g.playerWithID(p.id) == p {
-		g.say(p.alone(), w3gs.ScopePrivate+w3gs.Scope(g.slotOf(p).Color), fmt.Sprintf(format, args...))
+		g.say(p.alone(), w3gs.ScopePrivate+w3gs.Scope(g.slotOf(p).Color), g.phrase(format, args...))
 	}
 }
 
 func (g *Game) say(to journal.Audience, scope w3gs.Scope, text string) {
-	if to == 0 || g.phase == link.Loading {
+	if to &= g.listeners(); to == 0 {
 		return
 	}
 	kind, limit := g.chatForm()

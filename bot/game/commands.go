@@ -7,19 +7,51 @@ import (
 
 	"wisp/bot/command"
 	"wisp/bot/link"
+	"wisp/stats"
 )
 
-type spec = command.Spec[*Game]
+type (
+	spec = command.Spec[*Game]
+	args = []command.Arg
+)
+
+const anyPhase = command.Lobby | command.InGame
 
 // commands is filled by init, because its rows lead back to the code that dispatches them.
 var commands *command.Table[*Game]
 
 func init() {
-	commands = command.NewTable(slices.Concat(startCommands, slotCommands, playerCommands)...)
+	rows := slices.Concat(startCommands, lobbyCommands, slotCommands, computerCommands, fakeCommands, draftCommands,
+		playerCommands, banCommands, chatCommands, infoCommands, playCommands, ratingCommands, balanceCommands, voteCommands)
+	for i, row := range rows {
+		rows[i].Run = func(g *Game, c *command.Call) error { return g.runRow(row, c) }
+	}
+	commands = command.NewTable(rows...)
 }
 
 // Commands describes what lobbies and games answer by themselves.
 func Commands() []command.Info { return commands.Infos() }
+
+// runRow adds what holds for every row: the owner's lock, and the audit log.
+func (g *Game) runRow(row spec, c *command.Call) error {
+	if row.Role >= command.Owner {
+		if err := g.needOwner(c); err != nil {
+			return err
+		}
+	}
+	err := row.Run(g, c)
+	if err == nil && c.Rights() >= command.Admin {
+		g.emit(Did{Question: g.question(c.Caller, commandLine(row.Name, c.Rest))})
+	}
+	return err
+}
+
+func commandLine(name, rest string) string {
+	if rest == "" {
+		return "!" + name
+	}
+	return "!" + name + " " + rest
+}
 
 func (g *Game) caller(p *player) command.Caller {
 	c := command.Caller{Identity: p.Identity, Place: command.InGame, Role: p.kept.Profile.Role, Verified: p.proof.verified}
@@ -32,12 +64,31 @@ func (g *Game) caller(p *player) command.Caller {
 	return c
 }
 
+// sender is who typed a command. It is nil once the command has removed them.
+func (g *Game) sender(c *command.Call) *player { return g.playerNamed(c.Name) }
+
+// subject is the player whom a command names, or else its sender.
+func (g *Game) subject(c *command.Call) (*player, error) {
+	if !c.Has("player") {
+		return g.sender(c), nil
+	}
+	return g.findPlayer(c.Text("player"))
+}
+
 func (g *Game) runCommand(p *player, line command.Line, text string) {
+	if g.phase == link.Loading {
+		g.tell(p, "Commands work once everyone has loaded.")
+		return
+	}
 	caller := g.caller(p)
 	g.keep()
 	switch err := commands.Dispatch(g, caller, line, func(reply string) { g.tell(p, "%s", reply) }); {
 	case errors.Is(err, command.ErrUnknown):
-		g.emit(Ask{Conn: p.conn, Question: link.Question{Game: g.setup.Key, Caller: caller, Line: text}})
+		if err := g.ration(p); err != nil {
+			g.tell(p, "%s", err)
+		} else {
+			g.emit(Ask{Conn: p.conn, Question: g.question(caller, text)})
+		}
 	case errors.Is(err, command.ErrUnverified):
 		g.promptProof(p)
 	case err != nil:
@@ -46,10 +97,97 @@ func (g *Game) runCommand(p *player, line command.Line, text string) {
 	}
 }
 
+func (g *Game) question(caller command.Caller, line string) link.Question {
+	return link.Question{Game: g.setup.Key, Caller: caller, Line: line, Players: g.roster(), At: g.play.clock}
+}
+
+// roster lists those present and, from the start on, those who have left.
+func (g *Game) roster() []stats.Player {
+	if g.phase == link.Lobby {
+		return g.seated()
+	}
+	return slices.Clone(g.live.game.Players)
+}
+
 func (ev Answered) apply(g *Game) {
-	if p := g.playerOn(ev.Conn); p != nil {
+	p := g.playerOn(ev.Conn)
+	switch {
+	case p == nil:
+	case ev.Failed:
+		g.tell(p, "That cannot be answered just now. Try again later.")
+	default:
 		for _, line := range ev.Lines {
 			g.tell(p, "%s", line)
 		}
 	}
 }
+
+// ration limits the commands that cost the manager work, or that everybody has to read.
+func (g *Game) ration(p *player) error {
+	if g.caller(p).Rights() < command.Admin && !p.publicLimit.AllowN(g.wallTime(), 1) {
+		return command.Refuse("Not so fast. Try again in a few seconds.")
+	}
+	return nil
+}
+
+// needOwner also guards the changing form of a command that everyone may read with.
+func (g *Game) needOwner(c *command.Call) error {
+	switch {
+	case c.Role < command.Owner:
+		return command.Refuse("Only the owner and admins may change that.")
+	case !c.Verified:
+		return command.ErrUnverified
+	case g.kept.Locked && c.Role < command.Root && !c.Is(g.kept.Owner) && g.presentOwner() != nil:
+		return command.Refuse("%s has locked this game against other admins.", g.kept.Owner.Name)
+	}
+	return nil
+}
+
+// needAdminIfRated keeps an owner, who has a stake in the result, from deciding it.
+func (g *Game) needAdminIfRated(c *command.Call) error {
+	if g.rules() != nil && c.Rights() < command.Admin {
+		return command.Refuse("Only admins may use !%s in a rated game.", c.Command)
+	}
+	return nil
+}
+
+func (g *Game) needRated() error {
+	if g.rules() == nil {
+		return command.Refuse("This game is not rated.")
+	}
+	return nil
+}
+
+func (g *Game) needUnrated() error {
+	if g.rules() != nil {
+		return command.Refuse("Not in a rated game.")
+	}
+	return nil
+}
+
+func (g *Game) refuseDuringCountdown() error {
+	if g.lobby.counting {
+		return command.Refuse("Not during the countdown. Type !abort first.")
+	}
+	return nil
+}
+
+// mayRearrange guards all that changes slots or the mode.
+func (g *Game) mayRearrange() error {
+	if g.resumesSave() {
+		return command.Refuse("A saved game must stay as it was.")
+	}
+	return g.refuseDuringCountdown()
+}
+
+var (
+	playerArg = command.Text("player")
+	switchArg = command.Choice("on", "off")
+)
+
+const switchName = "on|off"
+
+func switchedOn(c *command.Call) bool { return stats.Fold(c.Text(switchName)) == "on" }
+
+// isOff tells whether a command that sets something was typed bare or with "off".
+func isOff(c *command.Call) bool { return c.Rest == "" || stats.Fold(c.Rest) == "off" }

@@ -2,31 +2,47 @@ package game
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"wisp/bot/command"
+	"wisp/bot/link"
 )
 
 var playerCommands = []spec{
 	{
-		Name: "kick", Args: []command.Arg{command.Text("player")},
-		Role: command.Owner, Where: command.Lobby | command.InGame, Example: "kick gru",
-		Summary: "Remove a player, named by any part of the name.",
-		Run:     (*Game).kickCommand,
+		Name: "kick", Args: args{playerArg},
+		Role: command.Owner, Where: anyPhase, Example: "kick gru", Run: (*Game).kickCommand,
+		Summary: "Remove a player, named by any part of the name. In a running rated game, for admins only.",
 	},
 	{
-		Name: "ping", Aliases: []string{"p"}, Args: []command.Arg{command.Number("limit", 10, 10000).Optional()},
-		Where: command.Lobby | command.InGame, Example: "ping",
+		Name: "ping", Aliases: []string{"p"}, Args: args{command.Number("limit", 10, 10000).Optional()},
+		Where: anyPhase, Example: "ping", Run: (*Game).pingCommand,
 		Summary: "Show round trips in ms, highest first. In the lobby the owner can add a limit, to remove those above it.",
-		Run:     (*Game).pingCommand,
+	},
+	{
+		Name: "owner", Args: args{playerArg.Optional()}, Where: anyPhase, Example: "owner", Run: (*Game).ownerCommand,
+		Summary: "Show the owner, or as the owner pass the game on. In a game that its owner has left, claim it.",
+	},
+	{
+		Name: "lock", Args: args{playerArg.Optional()},
+		Role: command.Owner, Where: anyPhase, Example: "lock",
+		Summary: "Shut other admins out of an unrated game. With a name, pin that player to their slot for !balance.",
+		Run:     func(g *Game, c *command.Call) error { return g.lock(c, true) },
+	},
+	{
+		Name: "unlock", Args: args{playerArg.Optional()},
+		Role: command.Owner, Where: anyPhase, Example: "unlock",
+		Summary: "Undo !lock.",
+		Run:     func(g *Game, c *command.Call) error { return g.lock(c, false) },
 	},
 }
 
 func (g *Game) kickCommand(c *command.Call) error {
 	p, err := g.findPlayer(c.Text("player"))
+	if g.phase != link.Lobby {
+		err = cmp.Or(g.needAdminIfRated(c), err)
+	}
 	if err != nil {
 		return err
 	}
@@ -44,31 +60,70 @@ func (g *Game) pingCommand(c *command.Call) error {
 		tripB, _ := b.pings.roundTrip()
 		return cmp.Compare(tripB, tripA)
 	})
-	var rows []string
-	for _, p := range players {
-		if trip, known := p.pings.roundTrip(); known {
-			rows = append(rows, fmt.Sprintf("%s %d ms", p.Name, trip.Milliseconds()))
-		} else {
-			rows = append(rows, p.Name+" ?")
-		}
-	}
-	c.Reply("%s", strings.Join(rows, ", "))
+	c.Reply("%s", listed(players, func(p *player) string { return p.Name + " " + g.pingOf(p) }))
 	return nil
 }
 
-func (g *Game) kickAbove(c *command.Call, limit time.Duration) error {
-	if c.Rights() < command.Owner || c.Place != command.Lobby {
-		return command.Refuse("Only the owner and admins may remove players by ping, and only in the lobby.")
+func (g *Game) pingOf(p *player) string {
+	if trip, known := p.pings.roundTrip(); known {
+		return g.phrase("%d ms", trip.Milliseconds())
 	}
-	slow := g.those(func(p *player) bool {
-		trip, _ := p.pings.roundTrip()
-		return trip > limit && g.caller(p).Rights() == command.Everyone
-	})
-	if slow == 0 {
+	return "?"
+}
+
+func (g *Game) kickAbove(c *command.Call, limit time.Duration) error {
+	if err := g.needOwner(c); err != nil {
+		return err
+	}
+	if c.Place != command.Lobby {
+		return command.Refuse("Players are removed by ping only in the lobby.")
+	}
+	kicked := false
+	for _, p := range g.members(g.everyone()) {
+		kicked = g.kickIfSlow(p, limit) || kicked
+	}
+	if !kicked {
 		c.Reply("Nobody is above %d ms.", limit.Milliseconds())
 	}
-	for _, p := range g.members(slow) {
-		g.kick(p, "Removed %s, whose ping is above %d ms.", p.Name, limit.Milliseconds())
+	return nil
+}
+
+func (g *Game) ownerCommand(c *command.Call) error {
+	heir, err := g.subject(c)
+	switch {
+	case c.Has("player"):
+		if err = cmp.Or(g.needOwner(c), err); err != nil {
+			return err
+		}
+	case g.kept.Owner.Name == "":
+		c.Reply("This game has no owner.")
+		return nil
+	case g.phase == link.Lobby || g.presentOwner() != nil:
+		c.Reply("The owner is %s.", g.kept.Owner.Name)
+		return nil
 	}
+	if !heir.proof.verified {
+		return command.Refuse("%s cannot own the game without proof of name.", heir.Name)
+	}
+	g.kept.Owner, g.kept.Locked, g.out.Changed = heir.Identity, false, true
+	g.noteSignOfLife(heir)
+	g.announce("%s now owns this game.", heir.Name)
+	return nil
+}
+
+func (g *Game) lock(c *command.Call, locked bool) error {
+	switch {
+	case c.Has("player"):
+		return g.pin(c, locked)
+	case g.rules() != nil:
+		return command.Refuse("Admins cannot be shut out of a rated game. Name a player to pin or free; !locked lists the pins.")
+	case c.Role < command.Root && !c.Is(g.kept.Owner):
+		return command.Refuse("Only the owner and root admins may lock or unlock the game.")
+	case locked:
+		g.announce("The game is locked: only the owner and root admins direct it.")
+	default:
+		g.announce("The game is unlocked.")
+	}
+	g.kept.Locked = locked
 	return nil
 }

@@ -25,7 +25,7 @@ type Joining struct {
 	Request w3gs.Join
 	Address netip.AddrPort
 	Realm   string // the one whose listing was followed, else stats.LAN
-	Account string // ours on that realm, for the player to whisper to
+	Account string // ours on that realm, for the player to whisper to; "" if the realm does not list the lobby
 	Profile link.Profile
 }
 
@@ -58,8 +58,15 @@ type CodeWhispered struct {
 
 // Answered answers Ask.
 type Answered struct {
-	Conn  ConnID
-	Lines []string
+	Conn   ConnID
+	Lines  []string
+	Failed bool
+}
+
+// Rehosted answers Rehost. Problem is nil if the lobby is now listed as asked.
+type Rehosted struct {
+	Rehost
+	Problem error
 }
 
 // Unhosted closes the game if it is still a lobby.
@@ -93,6 +100,15 @@ type Ask struct {
 	Question link.Question
 }
 
+// Did tells the manager of a command that an admin ran.
+type Did struct{ Question link.Question }
+
+// Rehost asks for the lobby to be listed anew.
+type Rehost struct {
+	Name    string
+	Private bool
+}
+
 // Ticket is what a proxy shows to get its seat back.
 type Ticket struct {
 	Player w3gs.PlayerID
@@ -115,6 +131,8 @@ type Log struct {
 func (Close) effect()       {}
 func (Verify) effect()      {}
 func (Ask) effect()         {}
+func (Did) effect()         {}
+func (Rehost) effect()      {}
 func (Log) effect()         {}
 func (Grant) effect()       {}
 func (Reconnected) effect() {}

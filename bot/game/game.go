@@ -4,6 +4,7 @@
 package game
 
 import (
+	"cmp"
 	"log/slog"
 	"math/rand/v2"
 	"slices"
@@ -30,13 +31,23 @@ type Game struct {
 
 	lobby lobby
 	play  play
+	live  live
 }
 
 // New opens a lobby at time 0.
 func New(setup Setup) *Game {
 	g := newGame(setup)
-	g.table.Seed, g.kept.Owner = g.random.Uint32(), setup.Request.Owner
-	g.lobby.startAt, g.lobby.hcl = setup.Request.StartAt, setup.Map.HCL
+	g.setup.Options.LoadInGame = setup.Options.LoadInGame || setup.Map.LoadInGame
+	g.kept.Owner, g.kept.Held = setup.Request.Owner, slices.Clone(setup.Request.Held)
+	g.lobby.startAt, g.lobby.baseName = setup.Request.StartAt, setup.Request.Name
+	g.kept.Mode = cmp.Or(setup.Request.Mode, setup.Map.HCL)
+	if mode, err := g.readMode(g.kept.Mode); err == nil { // else the start says what is wrong with it
+		g.kept.Mode = mode
+	}
+	if g.resumesSave() {
+		g.openSavedSlots()
+	}
+	g.table.Seed = g.random.Uint32()
 	g.seatVirtualHost()
 	return g
 }
@@ -79,13 +90,13 @@ func (g *Game) Status() link.Status {
 	s := link.Status{
 		Key: g.setup.Key, Number: g.setup.Number,
 		Name: g.setup.Request.Name, Map: g.setup.Request.Map, Private: g.setup.Request.Private,
-		Owner: g.kept.Owner, Phase: g.phase, Since: g.setup.Created.Add(g.phaseSince),
+		Owner: g.kept.Owner, Phase: g.phase, League: g.leagueName(), Since: g.setup.Created.Add(g.phaseSince),
 	}
 	for _, p := range g.inSlotOrder() {
 		s.Players = append(s.Players, p.Identity)
 	}
 	if g.phase == link.Lobby {
-		s.OpenSlots = g.openSlots()
+		s.OpenSlots, s.Expects = g.openSlots(), g.expectsSomebody()
 	}
 	return s
 }
@@ -125,6 +136,9 @@ func encode[P w3gs.Packet](g *Game, p P) wire.Frame {
 func send[P w3gs.Packet](g *Game, to journal.Audience, p P) { g.deliver(to, encode(g, p)) }
 
 func (g *Game) deliver(to journal.Audience, frame wire.Frame) {
+	if g.loadingInGame() {
+		to = g.holdForLoaders(to, frame)
+	}
 	if g.phase != link.Lobby {
 		g.out.Journal.Sent(to, frame)
 	}

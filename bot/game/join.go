@@ -12,24 +12,37 @@ import (
 )
 
 func (ev Joining) apply(g *Game) {
-	who := stats.Identity{Realm: ev.Realm, Name: ev.Request.Name}
-	if code, why := g.refusal(ev, who); code != 0 {
-		g.log(slog.LevelDebug, "refused a join", slog.String("player", who.Name), slog.String("why", why))
-		g.write(ev.Conn, encode(g, w3gs.Rejected{Reason: code}))
-		g.emit(Close{Conn: ev.Conn})
-		return
+	switch code, why := g.refusal(ev); {
+	case code != 0:
+		g.refuse(ev, code, why)
+	case g.banOf(ev) != "":
+		g.turnAwayBanned(ev)
+	case g.resumesSave() || g.seatForJoiner() >= 0:
+		g.admit(ev, ev.Realm == stats.LAN) // the entry key is all that a LAN name can show
+	case g.claimsReservation(ev.who(), ev.Profile):
+		g.awaitVouching(ev)
+	default:
+		g.refuse(ev, w3gs.RejectFull, "the lobby is full")
 	}
-	g.admit(ev, who, g.seatForJoiner())
+}
+
+func (ev Joining) who() stats.Identity { return stats.Identity{Realm: ev.Realm, Name: ev.Request.Name} }
+
+func (g *Game) refuse(ev Joining, code w3gs.RejectReason, why string) {
+	g.log(slog.LevelDebug, "refused a join", slog.String("player", ev.Request.Name), slog.String("why", why))
+	g.write(ev.Conn, encode(g, w3gs.Rejected{Reason: code}))
+	g.emit(Close{Conn: ev.Conn})
 }
 
 // refusal gives the code for the client and the cause for the log, or 0.
-func (g *Game) refusal(ev Joining, who stats.Identity) (w3gs.RejectReason, string) {
+func (g *Game) refusal(ev Joining) (w3gs.RejectReason, string) {
+	who := ev.who()
 	switch namesake := g.playerNamed(who.Name); {
 	case g.phase != link.Lobby:
 		return w3gs.RejectStarted, "the game has started"
-	case who.Realm == stats.LAN && ev.Request.EntryKey != g.setup.EntryKey:
+	case who.Realm == stats.LAN && ev.Request.EntryKey != g.setup.EntryKey, who.Realm != stats.LAN && ev.Account == "":
 		return w3gs.RejectWrongKey, "it followed none of the lobby's adverts"
-	case !validName(who) || stats.Fold(who.Name) == stats.Fold(g.setup.Options.VirtualHost):
+	case !validName(who) || g.isOwnName(who.Name):
 		return w3gs.RejectInvalid, "the name is not allowed"
 	case namesake != nil:
 		if namesake.Is(who) {
@@ -38,10 +51,14 @@ func (g *Game) refusal(ev Joining, who stats.Identity) (w3gs.RejectReason, strin
 		return w3gs.RejectFull, "the name is in use"
 	case g.seatsHeldFrom(ev.Address.Addr()) >= g.setup.Options.MaxPerAddress:
 		return w3gs.RejectFull, "its address holds max_per_address seats"
-	case g.seatForJoiner() < 0:
-		return w3gs.RejectFull, "the lobby is full"
+	case g.resumesSave() && !g.savedSlotIsOpen(who.Name):
+		return w3gs.RejectFull, "the saved game has no such player"
 	}
 	return 0, ""
+}
+
+func (g *Game) isOwnName(name string) bool {
+	return stats.Fold(name) == stats.Fold(g.setup.Options.VirtualHost) || stats.Fold(name) == stats.Fold(fakeName)
 }
 
 // validName refuses what would break lines or pass for another name on screen.
@@ -58,29 +75,36 @@ func validName(who stats.Identity) bool {
 		strings.Trim(name, " ") == name && (who.Realm == stats.LAN || !strings.Contains(name, " "))
 }
 
-// seatsHeldFrom counts only for public addresses: a whole LAN party may share a private one.
+// isPublic leaves out the addresses that a whole LAN party may share.
+func isPublic(address netip.Addr) bool { return address.IsGlobalUnicast() && !address.IsPrivate() }
+
 func (g *Game) seatsHeldFrom(address netip.Addr) int {
-	if !address.IsGlobalUnicast() || address.IsPrivate() {
-		return 0
-	}
-	return len(g.members(g.those(func(p *player) bool { return p.address.Addr() == address })))
+	return headCount(g.those(func(p *player) bool { return isPublic(address) && p.address.Addr() == address }))
 }
 
-func (g *Game) admit(ev Joining, who stats.Identity, slot int) {
-	if g.freeID() == 0 {
-		g.unseatVirtualHost()
+// admit seats a joiner for whom there is room.
+func (g *Game) admit(ev Joining, verified bool) {
+	id, slot := g.savedID(ev.Request.Name), g.seatForJoiner()
+	if g.resumesSave() {
+		slot = g.savedSlot(id)
+	} else {
+		id = g.claimID()
 	}
-	p := newPlayer(who, g.freeID(), g.now)
-	p.conn, p.address, p.kept.Profile = ev.Conn, ev.Address, ev.Profile
+	p := newPlayer(ev.who(), id, g.now)
+	p.conn, p.address, p.kept.Profile, p.kept.Account = ev.Conn, ev.Address, ev.Profile, ev.Account
+	p.proof.verified, p.proof.verifiedAt, p.seat.pinned = verified, g.now, p.Is(g.kept.Owner)
 	p.download.progressAt, p.line.received = g.now, 1 // the request to join counts
 	others := g.members(g.everyone())
 	g.introduce(g.everyone(), p.id, p.Name)
 	g.players = append(g.players, p)
-	g.seat(p, slot)
+	g.occupy(slot, p.id)
 
 	send(g, p.alone(), w3gs.Joined{Table: g.table, Player: p.id, External: p.address})
 	if g.lobby.virtualHost != 0 {
 		g.introduce(p.alone(), g.lobby.virtualHost, g.setup.Options.VirtualHost)
+	}
+	for _, fake := range g.fakes() {
+		g.introduce(p.alone(), fake.ID, fake.Name)
 	}
 	for _, other := range others {
 		g.introduce(p.alone(), other.id, other.Name)
@@ -89,12 +113,21 @@ func (g *Game) admit(ev Joining, who stats.Identity, slot int) {
 	g.sendSlots()
 
 	g.log(slog.LevelDebug, "player joined", p.attr(), slog.String("realm", p.Realm))
-	g.startProof(p, ev.Account)
+	if !verified {
+		g.emit(Verify{Conn: p.conn, Who: p.Identity})
+	}
+	g.greet(p)
+	g.noteSignOfLife(p)
 	g.passOwnership()
-	g.interruptStart(p.Name + " joined")
+	g.interruptStart("Start cancelled: %s joined.", p.Name)
+	g.callPick()
 }
 
-// introduce sends no addresses, so that players cannot see each other's.
 func (g *Game) introduce(to journal.Audience, id w3gs.PlayerID, name string) {
-	send(g, to, w3gs.PlayerInfo{JoinCounter: 2, Player: id, Name: name, Extra: g.setup.Request.Version.PlayerExtra()})
+	send(g, to, g.playerInfo(id, name))
+}
+
+// playerInfo holds no addresses, so that players cannot see each other's.
+func (g *Game) playerInfo(id w3gs.PlayerID, name string) w3gs.PlayerInfo {
+	return w3gs.PlayerInfo{JoinCounter: 2, Player: id, Name: name, Extra: g.setup.Request.Version.PlayerExtra()}
 }

@@ -46,9 +46,7 @@ func (g *Game) advanceLag() bool {
 	}
 	g.play.nextTick = Never
 	if g.due(g.play.tickedAt + lagRefreshInterval) {
-		g.showLaggers(0) // a tick must never arrive under the screen
-		g.sendTick(0, nil)
-		g.showLaggers(g.laggersToShow())
+		g.refreshScreen()
 		g.wakeBy(g.now + lagRefreshInterval)
 	}
 	return true
@@ -97,17 +95,28 @@ func (g *Game) showLaggers(wanted journal.Audience) {
 	}
 	if wanted&^g.play.shown == 0 {
 		for _, p := range g.members(g.play.shown &^ wanted) {
-			send(g, g.everyone(), w3gs.StopLag(g.lagRow(p)))
+			send(g, g.listeners(), w3gs.StopLag(g.lagRow(p)))
 		}
 	} else {
 		g.showLaggers(0)
-		var screen w3gs.StartLag
-		for _, p := range g.members(wanted) {
-			screen.Laggers = append(screen.Laggers, g.lagRow(p))
-		}
-		send(g, g.everyone(), screen)
+		send(g, g.listeners(), g.lagScreen(wanted))
 	}
 	g.play.shown = wanted
+}
+
+func (g *Game) lagScreen(laggers journal.Audience) (screen w3gs.StartLag) {
+	for _, p := range g.members(laggers) {
+		screen.Laggers = append(screen.Laggers, g.lagRow(p))
+	}
+	return screen
+}
+
+// refreshScreen keeps waiting clients from giving up.
+func (g *Game) refreshScreen() {
+	shown := g.play.shown
+	g.showLaggers(0) // a tick must never arrive under the screen
+	g.sendTick(0, nil)
+	g.showLaggers(shown)
 }
 
 func (g *Game) lagRow(p *player) w3gs.Lagger {
@@ -122,11 +131,11 @@ func (g *Game) voteDrop(voter *player) {
 	}
 	droppable := overdue &^ g.those(g.reconnecting)
 	if droppable == 0 {
-		g.tell(voter, "No vote can drop %s while reconnecting, which may take %s.", g.names(overdue), minutes(g.setup.Options.ReconnectWait))
+		g.tell(voter, "No vote can drop %s while reconnecting, which may take %d min.", g.names(overdue), g.setup.Options.ReconnectWait/time.Minute)
 		return
 	}
 	voter.sync.votedDrop = true
-	votes := len(g.members(g.those(func(p *player) bool { return p.sync.votedDrop })))
+	votes := headCount(g.those(func(p *player) bool { return p.sync.votedDrop }))
 	needed := (len(g.players) + 1) / 2
 	g.announce("%s votes to drop %s (%d of %d).", voter.Name, g.names(droppable), votes, needed)
 	if votes >= needed {

@@ -22,15 +22,9 @@ type departure struct {
 const suspiciousLeave = 2 * time.Second
 
 func (ev Disconnected) apply(g *Game) {
+	g.sendAway(ev.Conn)
 	if p := g.playerOn(ev.Conn); p != nil {
 		g.disconnect(p)
-	}
-}
-
-func (ev Ordered) apply(g *Game) {
-	g.announce("%s", ev.Say)
-	if ev.End {
-		g.end("An admin ended this game.")
 	}
 }
 
@@ -56,14 +50,18 @@ func (g *Game) kick(p *player, format string, args ...any) {
 
 func (g *Game) remove(p *player, why stats.LeaveReason) {
 	code := w3gs.LeftDisconnected
-	if why == stats.LeftKicked || why == stats.LeftDesynced {
+	if why == stats.LeftKicked || why == stats.LeftVoteKicked || why == stats.LeftDesynced {
 		code = w3gs.LeftLost
 	}
 	g.removeAs(p, why, code)
 }
 
 func (g *Game) removeAs(p *player, why stats.LeaveReason, code w3gs.LeaveReason) {
+	g.hurry() // clients take a leaver's actions in the next tick at the latest
+	g.autosave(p, why)
 	g.showLaggers(g.play.shown &^ p.alone())
+	g.kept.LastLeaver = g.describe(p)
+	g.keep()
 	g.players = slices.DeleteFunc(g.players, func(other *player) bool { return other == p })
 	g.emit(Close{Conn: p.conn})
 	g.out.Changed = true
@@ -73,8 +71,27 @@ func (g *Game) removeAs(p *player, why stats.LeaveReason, code w3gs.LeaveReason)
 		return
 	}
 	g.play.departures = append(g.play.departures, departure{w3gs.PlayerLeft{Player: p.id, Reason: code}, why})
-	if why != stats.LeftQuit && why != stats.LeftKicked && why != stats.LeftWithHost {
-		g.announce("%s is out: %s.", p.Name, why)
+	if why != stats.LeftWithHost {
+		g.explainLeave(p, why)
+		g.equalize()
+	}
+	g.cancelVotes(p)
+}
+
+// explainLeave adds what clients do not show by themselves.
+func (g *Game) explainLeave(p *player, why stats.LeaveReason) {
+	switch why {
+	case stats.LeftDisconnected:
+		g.announce("%s is out: disconnected.", p.Name)
+	case stats.LeftTimedOut:
+		g.announce("%s is out: timed out.", p.Name)
+	case stats.LeftLagged:
+		g.announce("%s is out: lagged out.", p.Name)
+	case stats.LeftDesynced:
+		g.announce("%s is out: desynced.", p.Name)
+	case stats.LeftMalformed:
+		g.announce("%s is out: broke the protocol.", p.Name)
+	default:
 	}
 }
 
@@ -92,28 +109,38 @@ func (g *Game) leaveLobby(p *player, why stats.LeaveReason) {
 			"differ from game_version or scripts_dir, and their clients find the checksums wrong", p.attr())
 	}
 	g.passOwnership()
-	g.interruptStart(p.Name + " left")
+	g.interruptStart("Start cancelled: %s left.", p.Name)
+	g.leaveDraft(p)
 }
 
 // announceDepartures tells all players at one point of the stream, since a leave changes the simulation.
 func (g *Game) announceDepartures() {
 	for _, d := range g.play.departures {
 		g.out.Journal.Left(d.Player, d.why)
+		g.observeLeave(d.Player, d.why)
 		send(g, g.everyone()|journal.Replay, d.PlayerLeft)
 	}
 	g.play.departures = g.play.departures[:0]
 }
 
 // end closes the game for whoever is still in it.
-func (g *Game) end(farewell string) {
+func (g *Game) end(farewell string, args ...any) {
 	if g.phase == link.Over {
 		return
 	}
-	g.announce("%s", farewell)
+	g.announce(farewell, args...)
+	if g.phase == link.Playing {
+		g.tellOfEnd()
+	}
+	g.finish()
+}
+
+func (g *Game) finish() {
+	g.clearDoorstep()
 	for _, p := range g.members(g.everyone()) {
 		g.remove(p, stats.LeftWithHost)
 	}
-	if g.phase == link.Playing && len(g.play.actions) > 0 {
+	if g.phase == link.Playing && len(g.play.queue[0].actions) > 0 {
 		g.tick() // for the journal: the result may be in a leaver's last actions
 	}
 	g.announceDepartures()

@@ -18,13 +18,21 @@ type lobby struct {
 	percentChanged bool
 	ownerSeenAt    time.Duration
 	chat           []stats.ChatLine
-	hcl            string
+	ownerHeardAt   time.Duration
+	idleWarned     bool
 	start
+	doorstep
+	rehosting
+	notice  notice
+	draft   draft
+	limits  limits
+	parties int // numbers given out
 }
 
 const (
 	silenceLimit     = 30 * time.Second
 	progressInterval = time.Second
+	idleWarning      = time.Minute
 )
 
 func (g *Game) advanceLobby() {
@@ -32,15 +40,17 @@ func (g *Game) advanceLobby() {
 		switch {
 		case g.due(p.heardAt + silenceLimit):
 			g.remove(p, stats.LeftTimedOut)
-		case g.advanceProof(p) && g.advanceDownload(p):
+		case g.meetsLimits(p) && g.advanceProof(p) && g.advanceDownload(p):
 			g.pingWhenDue(p)
 		}
 	}
-	if g.abandoned() {
-		g.log(slog.LevelInfo, "closing a lobby whose owner is away")
-		g.end("The owner is away, so this lobby closes.")
+	if g.closeIfForgotten(); g.phase == link.Over {
+		g.log(slog.LevelInfo, "closed a forgotten lobby")
 		return
 	}
+	g.advanceDoorstep()
+	g.repeatNotice()
+	g.balanceOwnerless()
 	g.seatVirtualHost()
 	if g.lobby.slotsChanged || g.lobby.percentChanged && g.due(g.lobby.slotsSentAt+progressInterval) {
 		g.sendSlots()
@@ -48,12 +58,30 @@ func (g *Game) advanceLobby() {
 	g.advanceStart()
 }
 
-// abandoned keeps a forgotten lobby from holding its realm account for ever.
-func (g *Game) abandoned() bool {
-	if g.setup.Request.Owner.Name == "" || g.presentOwner() != nil {
-		return false
+// closeIfForgotten keeps a lobby that a player asked for from holding its realm account for ever.
+func (g *Game) closeIfForgotten() {
+	o, l := g.setup.Options, &g.lobby
+	switch {
+	case g.setup.Request.Owner.Name == "" || l.counting:
+	case o.LobbyTimeout > 0 && g.due(o.LobbyTimeout):
+		g.end("This lobby has been open too long, so it closes.")
+	case g.presentOwner() == nil:
+		if g.due(l.ownerSeenAt + o.OwnerTimeout) {
+			g.end("The owner is away, so this lobby closes.")
+		}
+	case o.IdleTimeout == 0:
+	case g.due(l.ownerHeardAt + o.IdleTimeout):
+		g.end("The owner is idle, so this lobby closes.")
+	case !l.idleWarned && o.IdleTimeout > idleWarning && g.due(l.ownerHeardAt+o.IdleTimeout-idleWarning):
+		l.idleWarned = true
+		g.announce("This lobby closes in a minute unless %s says something.", g.kept.Owner.Name)
 	}
-	return g.due(g.lobby.ownerSeenAt + g.setup.Options.OwnerTimeout)
+}
+
+func (g *Game) noteSignOfLife(p *player) {
+	if p.Is(g.kept.Owner) {
+		g.lobby.ownerHeardAt, g.lobby.idleWarned = g.now, false
+	}
 }
 
 func (g *Game) presentOwner() *player {
@@ -96,10 +124,18 @@ func (g *Game) unseatVirtualHost() {
 	}
 }
 
+// claimID takes the virtual host's if there is no other.
+func (g *Game) claimID() w3gs.PlayerID {
+	if g.freeID() == 0 {
+		g.unseatVirtualHost()
+	}
+	return g.freeID()
+}
+
 // freeID is 0 when clients hold as many players as they can.
 func (g *Game) freeID() w3gs.PlayerID {
 	for id := w3gs.PlayerID(1); int(id) <= g.setup.Request.Version.Slots(); id++ {
-		if id != g.lobby.virtualHost && g.playerWithID(id) == nil {
+		if id != g.lobby.virtualHost && id != g.kept.Fake && g.playerWithID(id) == nil && g.savedSlot(id) < 0 {
 			return id
 		}
 	}

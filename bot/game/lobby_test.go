@@ -25,6 +25,8 @@ func onVersion(minor uint8) option {
 
 func startsAt(players int) option { return func(s *game.Setup) { s.Request.StartAt = players } }
 
+func patient(s *game.Setup) { s.Options.IdleTimeout = 0 }
+
 func ownerlessLAN(s *game.Setup) { s.Request.Owner, s.LANOnly = stats.Identity{}, true }
 
 func TestJoinersTakeTheMapsSlotsAndSeeNoAddresses(t *testing.T) {
@@ -107,7 +109,7 @@ func TestFirstJoinerOwnsALANLobbyAndPassesItOn(t *testing.T) {
 }
 
 func TestLobbyClosesWhenItsOwnerStaysAway(t *testing.T) {
-	s := newSim(t)
+	s := newSim(t, patient)
 	ann, bob := s.join("ann"), s.join("bob")
 	s.run(time.Hour)
 	ann.quit()
@@ -216,7 +218,9 @@ func TestOtherCommandsGoToTheManager(t *testing.T) {
 	bob := s.join("bob", withProfile(link.Profile{Role: command.Admin}))
 	bob.say("!stats ann")
 	caller := command.Caller{Identity: stats.Identity{Realm: testRealm, Name: "bob"}, Place: command.Lobby, Role: command.Admin, Verified: true}
-	assert.Equal(t, []game.Ask{{Conn: bob.conn, Question: link.Question{Game: "key", Caller: caller, Line: "!stats ann"}}}, effectsOf[game.Ask](s))
+	present := stats.Player{Identity: caller.Identity, PID: 2, Color: 1, Verified: true, Address: netip.MustParseAddr("203.0.113.1")}
+	question := link.Question{Game: "key", Caller: caller, Line: "!stats ann", Players: []stats.Player{present}}
+	assert.Equal(t, []game.Ask{{Conn: bob.conn, Question: question}}, effectsOf[game.Ask](s))
 }
 
 func TestPacketsOfAnotherPhaseReachNobody(t *testing.T) {

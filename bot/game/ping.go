@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"wisp/bot/link"
 	"wisp/w3gs"
 )
 
@@ -25,8 +26,9 @@ const (
 	playPingInterval = 30 * time.Second
 	pongPatience     = time.Second
 	// afterDownload is how long map parts may still clog the line.
-	afterDownload = 5 * time.Second
-	keptSamples   = 5
+	afterDownload  = 5 * time.Second
+	keptSamples    = 5
+	samplesToJudge = 3
 	// firstToken avoids 1, which some clients send unasked.
 	firstToken = 2
 )
@@ -63,6 +65,19 @@ func (g *Game) pong(p *player, token uint32) {
 		s.samples = slices.Delete(s.samples, 0, 1)
 	}
 	s.samples = append(s.samples, g.now-s.sentAt)
+	g.equalize()
+	if limit := g.setup.Options.MaxPing; g.phase == link.Lobby && limit > 0 && len(s.samples) >= samplesToJudge {
+		g.kickIfSlow(p, limit)
+	}
+}
+
+func (g *Game) kickIfSlow(p *player, limit time.Duration) bool {
+	trip, _ := p.pings.roundTrip()
+	slow := trip > limit && !g.exempt(p)
+	if slow {
+		g.kick(p, "Removed %s, whose ping is above %d ms.", p.Name, limit.Milliseconds())
+	}
+	return slow
 }
 
 // roundTrip is the median of the recent samples, which one hiccup does not move.

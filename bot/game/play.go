@@ -17,14 +17,14 @@ type play struct {
 	pingedAt   time.Duration
 	warnedAt   time.Duration
 	ackedAt    time.Duration
-	actions    w3gs.Blocks // for the next tick
+	queue      [maxDelay + 1]batch // of actions, from the next tick on
 	departures []departure
 	shown      journal.Audience // on the lag screen
 
-	recordedActions int // bytes of actions that the journal holds
-	recordedState   []byte
-	stateTouched    bool
-	suspending      bool
+	leavesToJudge bool
+	recordedState []byte
+	stateTouched  bool
+	suspending    bool
 }
 
 const lateWarningInterval = time.Minute
@@ -44,7 +44,7 @@ func (g *Game) queueAction(p *player, payload []byte) error {
 	case !p.actionLimit.AllowN(g.wallTime(), len(payload)+w3gs.BlockOverhead):
 		return errFlood
 	case len(payload) > 0:
-		g.play.actions = g.play.actions.Add(p.id, payload)
+		g.enqueue(p, g.rationSaves(p, payload))
 	}
 	return nil
 }
@@ -53,7 +53,7 @@ func (g *Game) advancePlay() {
 	g.compareChecksums()
 	waiting := g.phase == link.Playing && g.advanceLag()
 	if len(g.players) == 0 {
-		g.end("")
+		g.finish()
 		return
 	}
 	ticked := !waiting && g.due(g.play.nextTick)
@@ -61,9 +61,11 @@ func (g *Game) advancePlay() {
 		g.tickOnSchedule()
 	}
 	// A leave waits for the tick that holds the leaver's last actions.
-	if waiting || len(g.play.actions) == 0 {
+	if waiting || len(g.play.queue[0].actions) == 0 {
 		g.announceDepartures()
 	}
+	g.tellOfDraw()
+	g.advanceVotes()
 	if waiting && g.due(g.play.pingedAt+pingInterval) || ticked && g.now >= g.play.pingedAt+playPingInterval {
 		g.play.pingedAt = g.now
 		g.wakeBy(g.now + pingInterval)
@@ -91,12 +93,15 @@ func (g *Game) tickOnSchedule() {
 }
 
 func (g *Game) tick() {
-	g.sendTick(g.setup.Options.Latency, g.play.actions)
+	actions := g.play.queue[0].actions
+	g.sendTick(g.setup.Options.Latency, actions)
 	g.countTick(g.setup.Options.Latency)
+	g.observe(actions)
+	g.watchForEnd(actions)
 }
 
 func (g *Game) countTick(step time.Duration) {
-	g.play.actions, g.play.recordedActions = g.play.actions[:0], 0
+	g.shiftQueue()
 	g.play.clock += step
 	for _, p := range g.players {
 		p.sync.behind++

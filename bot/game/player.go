@@ -2,6 +2,7 @@ package game
 
 import (
 	"log/slog"
+	"math/bits"
 	"net/netip"
 	"slices"
 	"strings"
@@ -30,15 +31,30 @@ type player struct {
 	loaded   bool
 	sync     syncState
 	line     line
+	seat     seatState
+	// queuedFor is the latest place in the queue that holds an action of the player's.
+	queuedFor int
 
 	chatLimit   *rate.Limiter // past it, lines are dropped
+	publicLimit *rate.Limiter // past it, commands that cost the manager or everybody's attention are refused
 	packetLimit *rate.Limiter // past these two, the player is
 	actionLimit *rate.Limiter
+}
+
+// seatState is what holds for a player until the lobby ends.
+type seatState struct {
+	away      bool
+	awayUntil time.Duration // when being away stops holding the start
+	pinned    bool
+	drafted   bool
+	party     int
+	invited   *player // to the party
 }
 
 // The limits lie far above what a person can cause.
 const (
 	chatPerSecond, chatBurst              = 5, 40
+	publicPerSecond, publicBurst          = 0.5, 6
 	packetsPerSecond, packetBurst         = 200, 1000
 	actionBytesPerSecond, actionByteBurst = 32 << 10, 256 << 10
 )
@@ -47,6 +63,7 @@ func newPlayer(who stats.Identity, id w3gs.PlayerID, now time.Duration) *player 
 	return &player{
 		Identity: who, id: id, joinedAt: now, heardAt: now,
 		chatLimit:   rate.NewLimiter(chatPerSecond, chatBurst),
+		publicLimit: rate.NewLimiter(publicPerSecond, publicBurst),
 		packetLimit: rate.NewLimiter(packetsPerSecond, packetBurst),
 		actionLimit: rate.NewLimiter(actionBytesPerSecond, actionByteBurst),
 	}
@@ -81,12 +98,10 @@ func (g *Game) members(set journal.Audience) []*player {
 }
 
 func (g *Game) names(set journal.Audience) string {
-	var names []string
-	for _, p := range g.members(set) {
-		names = append(names, p.Name)
-	}
-	return strings.Join(names, ", ")
+	return listed(g.members(set), func(p *player) string { return p.Name })
 }
+
+func headCount(set journal.Audience) int { return bits.OnesCount32(uint32(set)) }
 
 func (g *Game) playerWhere(ok func(*player) bool) *player {
 	if i := slices.IndexFunc(g.players, ok); i >= 0 {
@@ -119,16 +134,35 @@ func (g *Game) inSlotOrder() []*player {
 
 // findPlayer resolves any unambiguous part of a name. An exact name wins.
 func (g *Game) findPlayer(part string) (*player, error) {
-	if p := g.playerNamed(part); p != nil {
-		return p, nil
+	return findByName(g.players, part, func(p *player) string { return p.Name })
+}
+
+func findByName[T any](all []T, part string, nameOf func(T) string) (found T, err error) {
+	var names []string
+	for _, candidate := range all {
+		name := nameOf(candidate)
+		if stats.Fold(name) == stats.Fold(part) {
+			return candidate, nil
+		}
+		if strings.Contains(stats.Fold(name), stats.Fold(part)) {
+			found, names = candidate, append(names, name)
+		}
 	}
-	matches := g.those(func(p *player) bool { return strings.Contains(stats.Fold(p.Name), stats.Fold(part)) })
-	switch found := g.members(matches); len(found) {
+	switch len(names) {
 	case 0:
-		return nil, command.Refuse("Nobody here is called %s.", part)
+		return found, command.Refuse("Nobody here is called %s.", part)
 	case 1:
-		return found[0], nil
+		return found, nil
 	default:
-		return nil, command.Refuse("Which one: %s?", g.names(matches))
+		return found, command.Refuse("Which one: %s?", strings.Join(names, ", "))
 	}
+}
+
+// listed joins what row says of each item.
+func listed[T any](items []T, row func(T) string) string {
+	rows := make([]string, len(items))
+	for i, item := range items {
+		rows[i] = row(item)
+	}
+	return strings.Join(rows, ", ")
 }

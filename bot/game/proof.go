@@ -11,7 +11,6 @@ import (
 
 // proof is how far a player has shown that the name is theirs.
 type proof struct {
-	account    string // where to whisper
 	verified   bool
 	verifiedAt time.Duration
 	prompted   bool
@@ -30,15 +29,6 @@ const (
 	// settledAfter: had the proof come from the rival's attempt to join, the rival would have knocked by then.
 	settledAfter = 15 * time.Second
 )
-
-func (g *Game) startProof(p *player, account string) {
-	if p.Realm == stats.LAN { // the entry key is all that a LAN name can show
-		p.proof.verified = true
-		return
-	}
-	p.proof.account = account
-	g.emit(Verify{Conn: p.conn, Who: p.Identity})
-}
 
 // advanceProof tells whether the player is still there.
 func (g *Game) advanceProof(p *player) bool {
@@ -59,9 +49,9 @@ func (g *Game) promptProof(p *player) {
 	case g.phase != link.Lobby:
 		g.tell(p, "Your name was not proved in the lobby, so it has no rights in this game.")
 	case p.proof.code != "":
-		g.tell(p, "Someone else tried to join as you. To prove your name, type: /w %s sc %s", p.proof.account, p.proof.code)
+		g.tell(p, "Someone else tried to join as you. To prove your name, type: /w %s sc %s", p.kept.Account, p.proof.code)
 	default:
-		g.tell(p, "To prove your name, type: /w %s sc", p.proof.account)
+		g.tell(p, "To prove your name, type: /w %s sc", p.kept.Account)
 	}
 }
 
@@ -91,6 +81,7 @@ func (g *Game) markVerified(p *player) {
 }
 
 func (ev Vouched) apply(g *Game) {
+	g.admitVouched(ev.Conn)
 	if p := g.playerOn(ev.Conn); p != nil && !p.proof.verified && p.proof.code == "" {
 		g.markVerified(p)
 	}
@@ -109,6 +100,7 @@ func (ev CodeWhispered) apply(g *Game) {
 }
 
 func (ev FoundElsewhere) apply(g *Game) {
+	g.sendAway(ev.Conn)
 	if p := g.playerOn(ev.Conn); p != nil && !p.proof.verified && g.phase == link.Lobby {
 		g.log(slog.LevelWarn, "removing an impostor", p.attr(), slog.String("account", ev.Where), slog.String("from", p.address.String()))
 		g.kick(p, "Removed %s: the realm says that this account is not in this game.", p.Name)

@@ -69,7 +69,7 @@ func TestImpostorWhoGotInFirstMakesWayForTheOwner(t *testing.T) {
 }
 
 func TestAClaimCannotRemoveALongProvedPlayer(t *testing.T) {
-	s := newSim(t)
+	s := newSim(t, patient)
 	ann := s.join("ann")
 	s.run(time.Minute)
 	s.knock("ann")

@@ -98,6 +98,7 @@ func (g *Game) expel(p *player, cause error) {
 }
 
 func (ev Garbled) apply(g *Game) {
+	g.sendAway(ev.Conn)
 	if p := g.playerOn(ev.Conn); p != nil {
 		g.expel(p, errNotFrames)
 	}

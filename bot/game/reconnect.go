@@ -113,14 +113,7 @@ func (g *Game) disconnect(p *player) {
 	g.emit(Close{Conn: p.conn})
 	p.conn = 0
 	g.log(slog.LevelInfo, "a player lost the connection and may reconnect", p.attr())
-	g.announce("%s lost the connection. The game waits up to %s.", p.Name, minutes(g.setup.Options.ReconnectWait))
-}
-
-func minutes(d time.Duration) string {
-	if d < 2*time.Minute {
-		return "a minute"
-	}
-	return fmt.Sprintf("%d minutes", d/time.Minute)
+	g.announce("%s lost the connection. The game waits up to %d min.", p.Name, g.setup.Options.ReconnectWait/time.Minute)
 }
 
 func (ev Reconnecting) apply(g *Game) {

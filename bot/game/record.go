@@ -3,6 +3,7 @@ package game
 import (
 	"bytes"
 	"encoding/gob"
+	"time"
 
 	"wisp/bot/journal"
 	"wisp/bot/link"
@@ -13,14 +14,33 @@ import (
 // kept is what a game must remember across a restart and cannot rebuild from
 // the frames that it sent. Times in it are game time. Its fields are stored by name.
 type kept struct {
-	Owner stats.Identity
+	Owner      stats.Identity
+	Held       []stats.Identity
+	Mode       string
+	Locked     bool // against plain admins
+	AllMuted   bool
+	Fake       w3gs.PlayerID // 0 for none
+	LastLeaver stats.Player
+	Backlog    []heldFrame // for those who are still loading
+
+	Lineup       []entrant // of a rated game, as it started
+	Votes        votes
+	DrawTold     bool
+	EndTold      bool
+	NextAutosave time.Duration
 }
 
 // keptPlayer is the same for one player.
 type keptPlayer struct {
-	Profile   link.Profile
-	Protected bool   // by GProxy
-	Key       uint32 // to reconnect with
+	Profile      link.Profile
+	Protected    bool   // by GProxy
+	Key          uint32 // to reconnect with
+	Account      string // ours, where the player whispers
+	Muted        bool
+	Ignores      journal.Audience
+	Saves        int
+	Delay        int // ticks that the equaliser adds to actions
+	NextKickVote time.Duration
 }
 
 // state is the content of a journal's state record. The last one counts.
@@ -58,7 +78,9 @@ func (g *Game) recordState() {
 
 // beginJournal writes all that a restart needs before the first frame that it must be able to resend.
 func (g *Game) beginJournal() {
-	g.out.Journal.Snapshot(g.snapshot())
+	snapshot := g.snapshot()
+	g.out.Journal.Snapshot(snapshot)
+	g.live.begin(snapshot.Game)
 	g.recordState()
 	for _, p := range g.players {
 		if p.kept.Protected {
@@ -74,10 +96,7 @@ func (g *Game) recordStep() {
 	if g.play.stateTouched {
 		g.recordState()
 	}
-	if fresh := g.play.actions[g.play.recordedActions:]; len(fresh) > 0 {
-		g.out.Journal.Queued(fresh)
-		g.play.recordedActions = len(g.play.actions)
-	}
+	g.recordQueue()
 	for _, p := range g.players {
 		if p.kept.Protected && p.line.unrecorded || g.play.suspending {
 			g.recordProgress(p)
@@ -97,13 +116,24 @@ func (g *Game) snapshot() journal.Snapshot {
 	game := stats.Game{
 		Key: g.setup.Key, Name: request.Name, Map: request.Map, MapPath: m.Check.Path, Version: request.Version.String(),
 		Owner: g.kept.Owner, Private: request.Private, StartedAt: g.wallTime(), Chat: g.lobby.chat, Seed: g.table.Seed,
+		League: g.leagueName(), Mode: g.kept.Mode, Players: g.seated(),
 	}
+	return journal.Snapshot{Game: game, Version: request.Version, Stat: m.Stat, Type: m.Type, Table: g.table, Fakes: g.fakes()}
+}
+
+// seated describes the players who are present, in slot order.
+func (g *Game) seated() []stats.Player {
+	var players []stats.Player
 	for _, p := range g.inSlotOrder() {
-		s := g.slotOf(p)
-		game.Players = append(game.Players, stats.Player{
-			Identity: p.Identity, PID: uint8(p.id), Color: s.Color, Team: s.Team,
-			Observer: g.observes(p), Verified: p.proof.verified, Address: p.address.Addr(),
-		})
+		players = append(players, g.describe(p))
 	}
-	return journal.Snapshot{Game: game, Version: request.Version, Stat: m.Stat, Type: m.Type, Table: g.table}
+	return players
+}
+
+func (g *Game) describe(p *player) stats.Player {
+	s := g.slotOf(p)
+	return stats.Player{
+		Identity: p.Identity, PID: uint8(p.id), Color: s.Color, Team: s.Team,
+		Observer: g.observes(p), Verified: p.proof.verified, Address: p.address.Addr(),
+	}
 }

@@ -37,6 +37,7 @@ func Restore(r *journal.Reader, revival Revival) (*Game, error) {
 		p.address, p.conn = netip.AddrPortFrom(person.Address, 0), revival.Conns[p.id]
 		g.players = append(g.players, p)
 	}
+	g.live.begin(snap.Game)
 	if err := r.Each(g.replay); err != nil {
 		return nil, errors.Join(journal.ErrDamaged, err)
 	}
@@ -48,14 +49,17 @@ func Restore(r *journal.Reader, revival Revival) (*Game, error) {
 		g.beginPlay()
 		g.phaseSince = -g.play.clock
 	}
-	g.play.recordedActions = len(g.play.actions)
+	if g.loadingInGame() {
+		g.play.shown, g.play.tickedAt = g.those(isLoading), -loadingRefreshInterval
+	}
+	g.play.leavesToJudge = true
 	g.alignChecksums()
 	for _, p := range g.members(g.everyone()) {
 		if !mayReturn(p) {
 			g.remove(p, stats.LeftWithHost)
 			continue
 		}
-		p.sync.lagging = p.cutOff() || g.play.shown.Has(p.id)
+		p.sync.lagging = p.cutOff() || p.loaded && g.play.shown.Has(p.id)
 		p.line.awaited = p.cutOff()
 	}
 	if g.those(isLagging) != 0 {
@@ -75,15 +79,18 @@ func (g *Game) replay(record journal.Record) error {
 	case journal.KindSent:
 		return g.replaySent(record.Audience(), record.Frame())
 	case journal.KindQueued:
-		g.play.actions = append(g.play.actions, record.Blocks()...)
+		return g.requeue(record.Delay(), record.Blocks())
+	case journal.KindHurried:
+		g.mergeQueue()
 		return nil
 	}
 	p := g.playerWithID(record.Player())
 	switch {
 	case p == nil:
 	case record.Kind == journal.KindLoaded:
-		p.loaded = true
+		p.loaded, g.live.player(p.id).LoadTime = true, record.Duration()
 	case record.Kind == journal.KindLeft:
+		g.observeLeave(p.id, record.LeaveReason())
 		g.players = slices.DeleteFunc(g.players, func(other *player) bool { return other == p })
 	case record.Kind == journal.KindProgress:
 		progress := record.Progress()
@@ -121,9 +128,18 @@ func (g *Game) replaySent(to journal.Audience, frame wire.Frame) error {
 	r := wire.NewReader(frame.Body())
 	switch w3gs.ID(frame.ID()) {
 	case w3gs.IDTick:
-		if millis := r.Uint16(); millis > 0 {
-			g.countTick(time.Duration(millis) * time.Millisecond)
+		var tick w3gs.Tick
+		err := tick.Decode(r)
+		if tick.Millis > 0 {
+			g.countTick(time.Duration(tick.Millis) * time.Millisecond)
 		}
+		g.observe(tick.Blocks)
+		return err
+	case w3gs.IDTickOverflow:
+		var overflow w3gs.TickOverflow
+		err := overflow.Decode(r)
+		g.observe(overflow.Blocks)
+		return err
 	case w3gs.IDStartLag:
 		var screen w3gs.StartLag
 		err := screen.Decode(r)

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"wisp/bot/journal"
 	"wisp/maps/w3map"
 	"wisp/w3gs"
 )
@@ -40,19 +41,64 @@ func (g *Game) plays(s w3gs.Slot) bool {
 
 func (g *Game) roomToPlay() bool { return g.countSlots(g.plays) < int(g.table.Playable) }
 
+// contestants are the players who do not observe.
+func (g *Game) contestants() journal.Audience {
+	return g.those(func(p *player) bool { return !g.observes(p) })
+}
+
+// seatsOn counts the slots of a team that people hold or could take. It suits custom forces only.
+func (g *Game) seatsOn(team uint8) int {
+	return g.countSlots(func(s w3gs.Slot) bool { return s.Team == team && (isOpen(s) || g.playerWithID(s.Player) != nil) })
+}
+
+// teams lists those on which people can play.
+func (g *Game) teams() []uint8 {
+	var teams []uint8
+	for team := range g.observerTeam() {
+		if g.customForces() && g.seatsOn(team) > 0 || !g.customForces() && team < g.table.Playable {
+			teams = append(teams, team)
+		}
+	}
+	return teams
+}
+
+// moveToTeam puts a contestant on a team: in an open slot, else in that of a player who does not stay.
+func (g *Game) moveToTeam(p *player, team uint8, stays func(*player) bool) {
+	if s := g.slotOf(p); s.Team == team || !g.customForces() {
+		s.Team = team
+		g.slotsChange()
+	} else if index := g.roomOn(team, stays); index >= 0 {
+		g.swapSlots(g.slotIndex(p), index)
+	}
+}
+
+func (g *Game) roomOn(team uint8, stays func(*player) bool) int {
+	if open := slices.IndexFunc(g.table.Slots, func(s w3gs.Slot) bool { return s.Team == team && isOpen(s) }); open >= 0 {
+		return open
+	}
+	return slices.IndexFunc(g.table.Slots, func(s w3gs.Slot) bool {
+		holder := g.playerWithID(s.Player)
+		return s.Team == team && holder != nil && !stays(holder)
+	})
+}
+
 // seatForJoiner is the first open slot, or -1.
 func (g *Game) seatForJoiner() int { return slices.IndexFunc(g.table.Slots, isOpen) }
 
-func (g *Game) seat(p *player, index int) {
+// occupy gives an empty slot to a player id, or with 0 to a computer.
+func (g *Game) occupy(index int, id w3gs.PlayerID) *w3gs.Slot {
 	s := &g.table.Slots[index]
-	if !g.customForces() { // slots belong to no team, so a joiner plays while there is room
+	if g.resumesSave() {
+		*s = g.setup.Request.Save.Table.Slots[index]
+	} else if !g.customForces() { // slots belong to no team, so a joiner plays while there is room
 		s.Team, s.Color = g.observerTeam(), g.observerTeam()
 		if g.roomToPlay() {
 			s.Team, s.Color = g.emptiestTeam(), g.freeColor()
 		}
 	}
-	s.Player, s.Status, s.Download = p.id, w3gs.SlotTaken, w3gs.DownloadUnknown
+	s.Player, s.Computer, s.Status, s.Download = id, id == 0, w3gs.SlotTaken, w3gs.DownloadUnknown
 	g.slotsChange()
+	return s
 }
 
 func (g *Game) emptiestTeam() uint8 {
@@ -112,6 +158,9 @@ func (g *Game) request(p *player, kind w3gs.ChatKind, value uint8) {
 	s := g.slotOf(p)
 	race := w3gs.Race(value) &^ w3gs.RaceSelectable
 	switch {
+	case g.resumesSave():
+	case kind == w3gs.TeamRequest && g.drafting():
+		g.tell(p, "The captains choose the teams.")
 	case kind == w3gs.TeamRequest:
 		g.changeTeam(g.slotIndex(p), value)
 	case kind == w3gs.RaceRequest && s.Race&w3gs.RaceSelectable != 0 && validRace(race) && g.setup.Map.Stat.Settings&w3gs.RandomRaces == 0:

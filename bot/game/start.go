@@ -1,21 +1,24 @@
 package game
 
 import (
-	"log/slog"
+	"cmp"
 	"slices"
 	"time"
 
-	"wisp/bot/link"
+	"wisp/bot/journal"
 	"wisp/maps/w3map"
 	"wisp/w3gs"
 )
 
 // start is the way from a wish to start to the loading screen.
 type start struct {
-	startAt int  // players at which the lobby starts by itself; 0 for never
-	paused  bool // an abort holds the automatic start until somebody joins or leaves
-	asked   bool // !start was typed, and waits for its obstacles to go
-	forced  bool
+	startAt  int  // players at which the lobby starts by itself; 0 for never
+	paused   bool // an abort holds the automatic start until somebody joins or leaves
+	asked    bool // !start was typed, and waits for its obstacles to go
+	forced   bool
+	testing  bool // a league's teams and limits do not apply
+	voters   journal.Audience
+	balanced bool // by the lobby itself, which has no owner to do it
 
 	counting  bool
 	loadAt    time.Duration
@@ -26,15 +29,16 @@ type start struct {
 
 func (g *Game) advanceStart() {
 	s := &g.lobby.start
+	if !g.starting() {
+		return
+	}
+	if hindrance := g.hindrance(); hindrance != "" {
+		s.counting = false
+		g.reportHindrance(hindrance)
+		return
+	}
 	if !s.counting {
-		if !s.asked && !g.startsByItself() {
-			return
-		}
-		if hindrance := g.hindrance(); hindrance != "" {
-			g.reportHindrance(hindrance)
-			return
-		}
-		s.counting, s.loadAt, s.nextCount = true, g.now+g.setup.Options.Countdown, g.now
+		s.counting, s.hindrance, s.loadAt, s.nextCount = true, "", g.now+g.setup.Options.Countdown, g.now
 	}
 	if g.due(s.loadAt) {
 		g.beginLoading()
@@ -45,12 +49,14 @@ func (g *Game) advanceStart() {
 	}
 }
 
+func (g *Game) starting() bool { return g.lobby.counting || g.lobby.asked || g.startsByItself() }
+
 func (g *Game) startsByItself() bool {
 	s := &g.lobby.start
 	if s.startAt == 0 || s.paused || len(g.players) == 0 {
 		return false
 	}
-	playing := g.countSlots(func(s w3gs.Slot) bool { return s.Human() && g.plays(s) })
+	playing := headCount(g.contestants())
 	return playing >= s.startAt || !g.roomToPlay() ||
 		g.countSlots(func(s w3gs.Slot) bool { return isOpen(s) && (s.Team != g.observerTeam() || !g.customForces()) }) == 0
 }
@@ -58,19 +64,40 @@ func (g *Game) startsByItself() bool {
 // hindrance says what a start is waiting for, or "".
 func (g *Game) hindrance() string {
 	if lacking := g.those(func(p *player) bool { return !p.download.complete }); lacking != 0 {
-		return "Waiting for the map: " + g.names(lacking) + "."
+		return g.phrase("Waiting for the map: %s.", g.names(lacking))
 	}
 	if unproved := g.those(g.holdsStartForProof); unproved != 0 {
-		return "Waiting for proof of name: " + g.names(unproved) + "."
+		return g.phrase("Waiting for proof of name: %s.", g.names(unproved))
 	}
-	if err := w3map.EncodeHCL(slices.Clone(g.table.Slots), g.lobby.hcl); err != nil {
-		return "Cannot start yet: " + err.Error() + "."
+	if wait := g.courtesy(); wait != "" && !g.lobby.forced {
+		return wait
+	}
+	err := w3map.EncodeHCL(slices.Clone(g.table.Slots), g.kept.Mode)
+	if rules := g.rules(); rules != nil && !g.lobby.testing {
+		err = cmp.Or(rules.CheckStart(standings(g.lineup()), g.kept.Mode), err)
+	}
+	if err != nil {
+		return g.phrase("Cannot start yet: %v.", err)
+	}
+	return ""
+}
+
+// courtesy is a hindrance that force overrides.
+func (g *Game) courtesy() string {
+	if away := g.those(func(p *player) bool { return p.seat.away && !g.due(p.seat.awayUntil) }); away != 0 {
+		return g.phrase("Waiting for !ready from: %s.", g.names(away))
+	}
+	if captain := g.captainToPick(); captain != nil {
+		return g.phrase("Waiting for %s to pick.", captain.Name)
+	}
+	if missing := g.missingFromSave(); missing != "" {
+		return g.phrase("Waiting for players of the saved game: %s. To go without them: !start force", missing)
 	}
 	return ""
 }
 
 func (g *Game) holdsStartForProof(p *player) bool {
-	if p.proof.verified || g.setup.Options.RequireVerified {
+	if p.proof.verified || g.setup.Options.RequireVerified || g.rules() != nil {
 		return !p.proof.verified
 	}
 	return !g.lobby.forced && !g.due(p.joinedAt+proofPatience)
@@ -86,24 +113,9 @@ func (g *Game) reportHindrance(hindrance string) {
 }
 
 // interruptStart stops a countdown, since the teams are no longer those that were agreed on.
-func (g *Game) interruptStart(cause string) {
+func (g *Game) interruptStart(format string, args ...any) {
 	if g.lobby.counting || g.lobby.asked {
-		g.announce("Start cancelled: %s.", cause)
+		g.announce(format, args...)
 	}
 	g.lobby.start = start{startAt: g.lobby.startAt}
-}
-
-func (g *Game) beginLoading() {
-	if err := w3map.EncodeHCL(g.table.Slots, g.lobby.hcl); err != nil {
-		g.interruptStart(err.Error())
-		return
-	}
-	g.sendSlots()
-	send(g, g.everyone(), w3gs.CountdownStart{})
-	g.unseatVirtualHost()
-	send(g, g.everyone(), w3gs.CountdownEnd{})
-	g.enter(link.Loading)
-	g.beginJournal()
-	g.lobby, g.setup.Map.Data, g.out.frames = lobby{}, nil, nil // downloads have made the last one large
-	g.log(slog.LevelInfo, "game started", slog.Int("players", len(g.players)))
 }

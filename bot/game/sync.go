@@ -3,7 +3,6 @@ package game
 import (
 	"fmt"
 	"log/slog"
-	"math/bits"
 	"slices"
 	"time"
 
@@ -68,12 +67,11 @@ func (g *Game) settleDesync(tick int) {
 			groups, described = append(groups, group), append(described, g.names(group))
 		}
 	}
-	size := func(group journal.Audience) int { return bits.OnesCount32(uint32(group)) }
-	slices.SortStableFunc(groups, func(a, b journal.Audience) int { return size(b) - size(a) })
+	slices.SortStableFunc(groups, func(a, b journal.Audience) int { return headCount(b) - headCount(a) })
 	g.log(slog.LevelWarn, "desync", slog.String("groups", fmt.Sprintf("%q", described)))
 
 	kept := groups[0]
-	if size(kept) == size(groups[1]) {
+	if headCount(kept) == headCount(groups[1]) {
 		kept = 0
 		g.out.Journal.Dispute("the game desynced with no majority")
 		g.announce("The game is out of sync with no majority, so it ends here without a winner.")

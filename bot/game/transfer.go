@@ -11,6 +11,7 @@ import (
 // download is a player's way to having the map.
 type download struct {
 	complete   bool
+	wanted     bool // the player lacks the map, and waits for leave to download it
 	running    bool
 	progressAt time.Duration
 	finishedAt time.Duration // 0 for a player who brought the map
@@ -31,6 +32,7 @@ const (
 	// partsPerStep keeps a step short, so that downloaders take turns and other games get the processor.
 	partsPerStep = 32
 	stallLimit   = time.Minute
+	requestLimit = 2 * time.Minute
 )
 
 func (g *Game) mapReported(p *player, report w3gs.MapSize) {
@@ -42,17 +44,55 @@ func (g *Game) mapReported(p *player, report w3gs.MapSize) {
 			d.finishedAt = g.now
 			g.log(slog.LevelDebug, "map downloaded", p.attr(), slog.Duration("took", g.now-p.joinedAt))
 		}
-		d.complete, d.running = true, false
+		d.complete, d.running, d.wanted = true, false, false
 		g.slotOf(p).Download = 100
 		g.lobby.slotsChanged = true
-	case !d.running && report.State == w3gs.MapSettled:
-		*d = download{running: true, progressAt: g.now, window: firstWindow, bestTrip: Never}
-		send(g, p.alone(), w3gs.StartDownload{From: g.speaker()})
-		g.showProgress(p, 0)
+	case !d.running && !d.wanted && report.State == w3gs.MapSettled:
+		g.offerDownload(p)
 	case d.running && int(report.Size) > d.acked && int(report.Size) <= d.sent:
 		d.acknowledge(g.now, int(report.Size))
 		g.showProgress(p, min(d.acked*100/size, 99))
 	}
+}
+
+func (g *Game) offerDownload(p *player) {
+	p.download.wanted, p.download.progressAt = true, g.now
+	switch g.setup.Options.Downloads {
+	case link.DownloadsOn:
+		g.beginDownload(p)
+		return
+	case link.DownloadsOnRequest:
+		g.announce("%s lacks the map. The owner can send it: !download %[1]s", p.Name)
+	case link.DownloadsOff:
+		g.tell(p, "You lack the map, and this host does not send it.")
+	}
+	if g.setup.Map.URL != "" {
+		g.tell(p, "Get the map at %s", g.setup.Map.URL)
+	}
+}
+
+func (g *Game) beginDownload(p *player) {
+	p.download = download{running: true, progressAt: g.now, window: firstWindow, bestTrip: Never}
+	send(g, p.alone(), w3gs.StartDownload{From: g.speaker()})
+	g.showProgress(p, 0)
+}
+
+// awaitDownload tells whether a player who waits for leave to download is still there.
+func (g *Game) awaitDownload(p *player) bool {
+	patience := requestLimit
+	switch g.setup.Options.Downloads {
+	case link.DownloadsOn:
+		g.beginDownload(p)
+		return true
+	case link.DownloadsOff:
+		patience = readingTime
+	case link.DownloadsOnRequest:
+	}
+	if g.due(p.download.progressAt + patience) {
+		g.kick(p, "Removed %s, who lacks the map.", p.Name)
+		return false
+	}
+	return true
 }
 
 func (g *Game) showProgress(p *player, percent int) {
@@ -79,7 +119,10 @@ func (d *download) acknowledge(now time.Duration, held int) {
 // advanceDownload sends what the window allows, and tells whether the player is still there.
 func (g *Game) advanceDownload(p *player) bool {
 	d, data := &p.download, g.setup.Map.Data
-	if !d.complete && g.due(d.progressAt+stallLimit) {
+	if d.wanted && !g.awaitDownload(p) {
+		return false
+	}
+	if !d.complete && !d.wanted && g.due(d.progressAt+stallLimit) {
 		g.kick(p, "Removed %s, whose map download stands still.", p.Name)
 		return false
 	}

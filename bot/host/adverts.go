@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"maps"
 	"sync"
 	"time"
 
@@ -19,13 +20,15 @@ import (
 // adverts are one lobby's listings, on realms and on the LAN. The zero value has none.
 type adverts struct {
 	log     *slog.Logger
-	lan     *lan.Server // nil if the lobby is not offered there
+	lan     *lan.Server // nil if the host does not use the LAN
 	lanGame lan.Game
 	stop    context.CancelFunc
 
 	mu       sync.Mutex
 	listings map[string]*realm.Listing // by realm name; nil once closed
 	full     bool
+	listedAs game.Rehost // for the realms that are still to come
+	onLAN    bool
 }
 
 // relistInterval is how often a lobby tries a realm that could not list it.
@@ -44,25 +47,20 @@ func (h *Host) realmsFor(version w3gs.Version) map[uint32]*realm.Realm {
 
 // advertise returns once the place that the request depends on lists the lobby. Other realms follow as they can.
 func (h *Host) advertise(ctx context.Context, lobbyID uint32, setup game.Setup) (*adverts, error) {
-	req, m := setup.Request, setup.Map
+	req, m := setup.Request, setup.Advertised()
 	if setup.Options.ReconnectWait > 0 {
 		m.Stat.Width, m.Stat.Height = gproxy.MapSide, gproxy.MapSide
 	}
 	later, stop := context.WithCancel(h.ctx)
 	a := &adverts{log: h.Log.With("game", req.Name), stop: stop, listings: map[string]*realm.Listing{}}
-	if !req.Private {
-		a.lan = h.LAN
-		a.lanGame = lan.Game{
-			Version: req.Version, HostCounter: lobbyID, EntryKey: setup.EntryKey,
-			Name: req.Name, Stat: m.Stat, Type: m.Type, Port: h.port,
-		}
-	}
+	a.lan, a.listedAs = h.LAN, game.Rehost{Name: req.Name, Private: req.Private}
+	a.lanGame = lan.Game{Version: req.Version, HostCounter: lobbyID, EntryKey: setup.EntryKey, Stat: m.Stat, Type: m.Type, Port: h.port}
 	advertOn := func(number uint32) realm.Advert {
-		return realm.Advert{Name: req.Name, Private: req.Private, HostCounter: number<<lobbyIDBits | lobbyID, Type: m.Type, Stat: m.Stat}
+		return realm.Advert{HostCounter: number<<lobbyIDBits | lobbyID, Type: m.Type, Stat: m.Stat}
 	}
 	realms, ownerless := h.realmsFor(req.Version), req.Owner.Name == ""
 	err := link.ErrOffline
-	if a.lan != nil && (ownerless || req.Owner.Realm == stats.LAN) {
+	if a.lan != nil && !req.Private && (ownerless || req.Owner.Realm == stats.LAN) {
 		err = nil
 	}
 	for number, r := range realms {
@@ -95,6 +93,9 @@ func asLinkError(err error) error {
 }
 
 func (a *adverts) list(ctx context.Context, r *realm.Realm, ad realm.Advert) error {
+	a.mu.Lock()
+	ad.Name, ad.Private = a.listedAs.Name, a.listedAs.Private
+	a.mu.Unlock()
 	listing, err := r.Advertise(ctx, ad)
 	if err != nil {
 		return err
@@ -128,6 +129,24 @@ func (a *adverts) listWhenPossible(ctx context.Context, r *realm.Realm, ad realm
 	}
 }
 
+// rename succeeds if any realm takes the new name, or if there is only the LAN. The others keep the old one.
+func (a *adverts) rename(ctx context.Context, to game.Rehost) error {
+	a.mu.Lock()
+	listings := maps.Clone(a.listings)
+	a.mu.Unlock()
+	var problems []error
+	for name, listing := range listings {
+		if err := listing.Rename(ctx, to.Name, to.Private); err != nil {
+			a.log.Info("lobby not renamed on a realm", "realm", name, "cause", err)
+			problems = append(problems, err)
+		}
+	}
+	if len(problems) > 0 && len(problems) == len(listings) {
+		return problems[0]
+	}
+	return nil
+}
+
 // on gives the listing on a realm, or nil.
 func (a *adverts) on(realmName string) *realm.Listing {
 	a.mu.Lock()
@@ -146,11 +165,15 @@ func (a *adverts) show(s link.Status) {
 		a.close()
 		return
 	}
-	a.full = s.OpenSlots == 0
+	a.full, a.listedAs = s.OpenSlots == 0 && !s.Expects, game.Rehost{Name: s.Name, Private: s.Private}
 	for _, listing := range a.listings {
 		listing.SetFull(a.full)
 	}
-	if a.lan != nil {
+	if s.Private || s.Name != a.lanGame.Name {
+		a.withdrawFromLAN()
+	}
+	if a.lan != nil && !s.Private {
+		a.onLAN, a.lanGame.Name = true, s.Name
 		a.lanGame.Players, a.lanGame.Seats = len(s.Players), len(s.Players)+s.OpenSlots
 		a.lan.Publish(a.lanGame)
 	}
@@ -162,7 +185,12 @@ func (a *adverts) close() {
 		listing.Close()
 	}
 	a.listings = nil
-	if a.lan != nil {
+	a.withdrawFromLAN()
+}
+
+func (a *adverts) withdrawFromLAN() {
+	if a.onLAN {
+		a.onLAN = false
 		a.lan.Withdraw(a.lanGame.HostCounter)
 	}
 }

@@ -34,22 +34,25 @@ type door struct {
 	mu        sync.Mutex
 	total     int
 	byAddress map[netip.Addr]int
-	misses    *simplelru.LRU[netip.Addr, *rate.Limiter] // of reconnect tickets
+	misses    allowances // of wrong reconnect tickets
+	banned    allowances // of joins by banned players
 }
+
+type allowances = *simplelru.LRU[netip.Addr, *rate.Limiter]
 
 func newDoor() *door {
 	misses, _ := simplelru.NewLRU[netip.Addr, *rate.Limiter](maxWaiting, nil) // fails only on a size below 1
-	return &door{byAddress: map[netip.Addr]int{}, misses: misses}
+	banned, _ := simplelru.NewLRU[netip.Addr, *rate.Limiter](maxWaiting, nil)
+	return &door{byAddress: map[netip.Addr]int{}, misses: misses, banned: banned}
 }
 
-// missesOf gives an address's allowance of wrong tickets.
-func (d *door) missesOf(address netip.Addr) *rate.Limiter {
+func (d *door) allowance(of allowances, address netip.Addr) *rate.Limiter {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	limiter, known := d.misses.Get(address)
+	limiter, known := of.Get(address)
 	if !known {
 		limiter = rate.NewLimiter(rate.Every(missInterval), missBurst)
-		d.misses.Add(address, limiter)
+		of.Add(address, limiter)
 	}
 	return limiter
 }
@@ -127,7 +130,7 @@ func (h *Host) route(conn net.Conn, remote netip.AddrPort) bool {
 	}
 	refusal := w3gs.RejectStarted
 	if r := h.runnerOf(join.HostCounter & lobbyIDMask); r != nil {
-		if r.post(mail{conn: conn, event: h.joining(join, remote)}) {
+		if ev, ok := h.joining(join, remote, r.league); ok && r.post(mail{conn: conn, event: ev}) {
 			return true
 		}
 		refusal = w3gs.RejectFull
@@ -138,7 +141,7 @@ func (h *Host) route(conn net.Conn, remote netip.AddrPort) bool {
 
 // routeReconnect says nothing where it cannot be sure, since a proxy retries after silence but gives up after a refusal.
 func (h *Host) routeReconnect(conn net.Conn, address netip.Addr, request gproxy.Reconnect) bool {
-	misses := h.door.missesOf(address)
+	misses := h.door.allowance(h.door.misses, address)
 	if misses.Tokens() < 1 {
 		return false
 	}
@@ -155,16 +158,28 @@ func (h *Host) routeReconnect(conn net.Conn, address netip.Addr, request gproxy.
 }
 
 // joining asks the manager about the player here, where waiting holds up nobody else.
-func (h *Host) joining(join w3gs.Join, remote netip.AddrPort) game.Joining {
-	ev := game.Joining{Request: join, Address: remote, Realm: stats.LAN}
+// A rated lobby admits nobody whose bans and rating are unknown.
+func (h *Host) joining(join w3gs.Join, remote netip.AddrPort, league string) (ev game.Joining, mayKnock bool) {
+	// A banned player's retry loop is slowed, not shut out, since others may share the address.
+	banned := h.door.allowance(h.door.banned, remote.Addr())
+	if banned.Tokens() < 1 {
+		select {
+		case <-time.After(missInterval):
+		case <-h.ctx.Done():
+		}
+	}
+	ev = game.Joining{Request: join, Address: remote, Realm: stats.LAN}
 	if number := int(join.HostCounter >> lobbyIDBits); number >= 1 && number <= len(h.Realms) {
 		ev.Realm = h.Realms[number-1].Options().Name
 	}
 	ctx, cancel := context.WithTimeout(h.ctx, lookupLimit)
 	defer cancel()
 	var err error
-	if ev.Profile, err = h.manager.Lookup(ctx, link.Joiner{Identity: stats.Identity{Realm: ev.Realm, Name: join.Name}, Address: remote.Addr()}); err != nil {
+	if ev.Profile, err = h.manager.Lookup(ctx, link.Joiner{Identity: stats.Identity{Realm: ev.Realm, Name: join.Name}, Address: remote.Addr(), League: league}); err != nil {
 		h.Log.Warn("cannot look up a joining player", "player", join.Name, "error", err)
 	}
-	return ev
+	if ev.Profile.Ban != "" {
+		banned.Allow()
+	}
+	return ev, err == nil || league == ""
 }

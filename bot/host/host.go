@@ -2,6 +2,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -75,7 +76,7 @@ type Host struct {
 	ctx     context.Context
 	manager link.Manager
 
-	mu       sync.Mutex
+	mu       sync.Mutex         // also guards Options
 	runners  map[uint32]*runner // by lobby id
 	tickets  map[game.Ticket]*runner
 	numbered int
@@ -163,6 +164,19 @@ func (h *Host) setMode(m mode) (before mode) {
 	return before
 }
 
+// Reconfigure gives later lobbies new options. The listener, and lobbies and games that exist, stay as they are.
+func (h *Host) Reconfigure(o Options) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.Options = o
+}
+
+func (h *Host) gameOptions() game.Options {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.Options.Options
+}
+
 // Unhost implements link.Host.
 func (h *Host) Unhost(ctx context.Context, key string) error {
 	for _, r := range h.allRunners() {
@@ -190,6 +204,9 @@ func (h *Host) Order(_ context.Context, key string, o link.Order) error {
 	err := link.ErrNoGame
 	if key == "" {
 		err = nil
+		h.mu.Lock()
+		h.Options.Downloads = cmp.Or(o.Downloads, h.Options.Downloads)
+		h.mu.Unlock()
 	}
 	for _, r := range h.allRunners() {
 		if (key == "" || r.key == key) && r.post(mail{event: game.Ordered(o)}) {

@@ -36,9 +36,15 @@ func (h *Host) Open(ctx context.Context, req link.Request) (link.Status, error) 
 		return link.Status{}, err
 	}
 	setup := h.setupFor(req, m)
+	if err := setup.CheckSave(); err != nil {
+		return link.Status{}, err
+	}
 	r, err := h.newRunner(setup.Key, setup.Created)
 	if err != nil {
 		return link.Status{}, err
+	}
+	if req.League != nil {
+		r.league = req.League.Name
 	}
 	// Joins wait in the runner's mail from here on, so none is lost between the listing and the first step.
 	if setup.Number, err = h.admit(r); err != nil {
@@ -58,10 +64,14 @@ func (h *Host) Open(ctx context.Context, req link.Request) (link.Status, error) 
 }
 
 func (h *Host) setupFor(req link.Request, m *catalog.Map) game.Setup {
+	if req.Observers != 0 {
+		m = m.WithObservers(req.Observers)
+	}
+	options := h.gameOptions()
 	setup := game.Setup{
-		Options: h.Options.Options, Request: req, Created: time.Now(), EntryKey: randomUint32(), Secret: randomSecret(), Port: h.port,
+		Options: options, Request: req, Created: time.Now(), EntryKey: randomUint32(), Secret: randomSecret(), Port: h.port,
 		LANOnly: len(h.realmsFor(req.Version)) == 0,
-		Map:     game.MapFrom(m, cmp.Or(req.Owner.Name, h.Options.VirtualHost)),
+		Map:     game.MapFrom(m, cmp.Or(req.Owner.Name, options.VirtualHost)),
 	}
 	setup.Key = fmt.Sprintf("%s-%08x%08x", setup.Created.UTC().Format("20060102-150405"), randomUint32(), randomUint32())
 	return setup

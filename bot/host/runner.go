@@ -13,13 +13,13 @@ import (
 	"wisp/bot/game"
 	"wisp/bot/link"
 	"wisp/bot/realm"
-	"wisp/stats"
 )
 
 // runner is the goroutine that owns one game.
 type runner struct {
 	host      *Host
 	key       string
+	league    string
 	lobbyID   uint32
 	created   time.Time
 	log       *slog.Logger
@@ -38,8 +38,8 @@ type runner struct {
 	scratch    [readSize]byte
 }
 
-// askLimit is how long the manager gets to answer a command.
-const askLimit = 10 * time.Second
+// How long the manager gets to answer a command, and the realms to list a lobby anew.
+const askLimit, rehostLimit = 10 * time.Second, 30 * time.Second
 
 func (h *Host) newRunner(key string, created time.Time) (*runner, error) {
 	r := &runner{host: h, key: key, created: created, log: h.Log.With("game", key)}
@@ -47,7 +47,7 @@ func (h *Host) newRunner(key string, created time.Time) (*runner, error) {
 	if r.transport, err = h.newTransport(); err != nil {
 		return nil, fmt.Errorf("cannot open another game; raise the limit on open files: %w", err)
 	}
-	if r.recorder, err = h.outbox.record(key, h.Options.Latency, r.log); err != nil {
+	if r.recorder, err = h.outbox.record(key, h.gameOptions().Latency, r.log); err != nil {
 		r.transport.close()
 		return nil, err
 	}
@@ -133,11 +133,11 @@ func (r *runner) open(now time.Duration, m mail) {
 	switch ev := m.event.(type) {
 	case game.Joining:
 		ev.Conn = c.id
-		// Anybody can name any realm. One that does not list the lobby leaves only the LAN's entry key.
+		// Anybody can name any realm. The game refuses a joiner from one that does not list it.
 		if listing := r.adverts.on(ev.Realm); listing != nil {
 			ev.Account = listing.Account()
 		} else {
-			ev.Realm, ev.Profile.Role = stats.LAN, command.Everyone
+			ev.Profile.Role, ev.Profile.Reserved = command.Everyone, false
 		}
 		m.event = ev
 	case game.Reconnecting:
@@ -179,6 +179,10 @@ func (r *runner) carryOut(now time.Duration, effect game.Effect) {
 		r.verify(e)
 	case game.Ask:
 		go r.ask(e)
+	case game.Did:
+		go r.did(e.Question)
+	case game.Rehost:
+		go r.rehost(e)
 	case game.Grant:
 		r.grant(e.Ticket)
 	case game.Reconnected:
@@ -217,9 +221,22 @@ func (r *runner) ask(e game.Ask) {
 	lines, err := r.host.manager.Ask(ctx, e.Question)
 	if err != nil {
 		r.log.Warn("the manager did not answer a command", "line", e.Question.Line, "error", err)
-		lines = []string{"That cannot be answered just now. Try again later."}
 	}
-	r.post(mail{event: game.Answered{Conn: e.Conn, Lines: lines}})
+	r.post(mail{event: game.Answered{Conn: e.Conn, Lines: lines, Failed: err != nil}})
+}
+
+func (r *runner) did(q link.Question) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.host.ctx), askLimit)
+	defer cancel()
+	if err := r.host.manager.Did(ctx, q); err != nil {
+		r.log.Warn("an admin's command is missing from the audit log", "admin", q.Caller.Name, "line", q.Line, "error", err)
+	}
+}
+
+func (r *runner) rehost(e game.Rehost) {
+	ctx, cancel := context.WithTimeout(r.host.ctx, rehostLimit)
+	defer cancel()
+	r.post(mail{event: game.Rehosted{Rehost: e, Problem: asLinkError(r.adverts.rename(ctx, e))}})
 }
 
 func (r *runner) publish() {

@@ -14,6 +14,7 @@ import (
 
 	"wisp/stats"
 	"wisp/w3gs"
+	"wisp/w3gs/replay"
 	"wisp/w3gs/wire"
 )
 
@@ -43,6 +44,8 @@ const (
 	KindState    Kind = 6
 	KindQueued   Kind = 7
 	KindProgress Kind = 8
+	KindHurried  Kind = 9
+	KindVote     Kind = 10
 )
 
 // Audience is a set of players: bit n stands for player id n.
@@ -64,6 +67,7 @@ type Snapshot struct {
 	Stat    w3gs.StatString
 	Type    w3gs.GameType
 	Table   w3gs.SlotTable
+	Fakes   []replay.Player // hold a slot, but are no people
 }
 
 // Batch gathers the records of one step. Its zero value is empty, and it allocates nothing once warm.
@@ -119,8 +123,14 @@ func (b *Batch) Dispute(why string) { b.add(KindDispute, 0, []byte(why)) }
 // State records the game's own settings, in a form that only the game reads.
 func (b *Batch) State(data []byte) { b.add(KindState, 0, data) }
 
-// Queued records actions that were accepted and wait for the next tick.
-func (b *Batch) Queued(actions w3gs.Blocks) { b.add(KindQueued, 0, actions) }
+// Queued records actions that were accepted and let so many ticks pass before they go out.
+func (b *Batch) Queued(delay int, actions w3gs.Blocks) { b.add(KindQueued, uint64(delay), actions) }
+
+// Hurried records that all queued actions go out with the next tick after all.
+func (b *Batch) Hurried() { b.add(KindHurried, 0, nil) }
+
+// Vote records the vote that decided the game.
+func (b *Batch) Vote(kind stats.VoteKind, team uint8) { b.add(KindVote, uint64(team), []byte(kind)) }
 
 // Progress is where a player's two streams stand.
 type Progress struct {

@@ -68,6 +68,9 @@ func (r Record) State() []byte { return r.data }
 // Blocks are the actions of a KindQueued.
 func (r Record) Blocks() w3gs.Blocks { return r.data }
 
+// Delay is how many ticks the actions of a KindQueued let pass.
+func (r Record) Delay() int { return int(uint8(r.number)) }
+
 // Progress is the content of a KindProgress.
 func (r Record) Progress() Progress {
 	data := wire.NewReader(r.data)

@@ -20,6 +20,7 @@ func (r *Reader) WriteReplay(file io.WriteSeeker, result stats.Game) error {
 	for _, p := range slices.SortedStableFunc(slices.Values(result.Players), longestFirst) {
 		header.Players = append(header.Players, replay.Player{ID: w3gs.PlayerID(p.PID), Name: p.Name})
 	}
+	header.Players = append(header.Players, s.Fakes...)
 	w, err := replay.NewWriter(file, header)
 	if err != nil {
 		return err

@@ -42,6 +42,8 @@ func (d *digest) apply(record Record) error {
 		d.tally.Leave(d.game.Duration, record.Player())
 	case KindDispute:
 		d.game.Disputes = append(d.game.Disputes, record.Text())
+	case KindVote:
+		d.game.Vote = &stats.Vote{Kind: stats.VoteKind(record.data), Team: uint8(record.number), At: d.game.Duration}
 	case KindSent:
 		packet, err := record.history()
 		d.witness(packet)

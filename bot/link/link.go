@@ -130,6 +130,7 @@ type Status struct {
 	Phase     Phase
 	Players   []stats.Identity
 	OpenSlots int
+	Expects   bool // a reserved player is still to come, whom even a full lobby admits
 	League    string
 	Since     time.Time // when the phase began
 }

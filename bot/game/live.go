@@ -1,0 +1,112 @@
+package game
+
+import (
+	"bytes"
+	"slices"
+
+	"wisp/stats"
+	"wisp/stats/dota"
+	"wisp/stats/league"
+	"wisp/stats/tally"
+	"wisp/stats/w3mmd"
+	"wisp/w3gs"
+	"wisp/w3gs/action"
+)
+
+// live is the result so far. A restart rebuilds it from the journal.
+type live struct {
+	game  stats.Game
+	tally *tally.Tally // nil unless the game is rated
+}
+
+func (l *live) begin(game stats.Game) {
+	l.game, l.game.Chat, l.game.Players = game, nil, slices.Clone(game.Players)
+	if game.League != "" {
+		l.tally = tally.New(&l.game)
+	}
+}
+
+// player is one who started the game.
+func (l *live) player(id w3gs.PlayerID) *stats.Player {
+	return &l.game.Players[slices.IndexFunc(l.game.Players, func(p stats.Player) bool { return p.PID == uint8(id) })]
+}
+
+// rules are nil in an unrated game.
+func (g *Game) rules() *league.Rules { return g.setup.Request.League }
+
+func (g *Game) leagueName() string {
+	if g.rules() == nil {
+		return ""
+	}
+	return g.rules().Name
+}
+
+func (g *Game) observe(actions w3gs.Blocks) {
+	if g.live.tally == nil {
+		return
+	}
+	for from, payload := range actions.All() {
+		g.live.tally.Action(g.play.clock, from, payload)
+	}
+}
+
+func (g *Game) observeLeave(id w3gs.PlayerID, why stats.LeaveReason) {
+	p := g.live.player(id)
+	p.Left, p.LeftAt, g.play.leavesToJudge = why, g.play.clock, true
+	if g.live.tally != nil {
+		g.live.tally.Leave(g.play.clock, id)
+	}
+}
+
+// soFar describes a running rated game to its league's rules.
+func (g *Game) soFar() *stats.Game {
+	game := &g.live.game
+	game.Duration, game.Vote, game.Events, game.Disputes = g.play.clock, g.kept.Votes.Passed, nil, nil
+	g.live.tally.Finish()
+	return game
+}
+
+func (g *Game) tellOfDraw() {
+	if !g.play.leavesToJudge || g.rules() == nil || g.kept.DrawTold {
+		return
+	}
+	g.play.leavesToJudge = false
+	if why, drawn := g.rules().Draw(g.soFar()); drawn {
+		g.kept.DrawTold = true
+		g.keep()
+		g.announce("This game is a draw: %s. You may leave, or play on unrated.", why)
+	}
+}
+
+// watchForEnd takes any client's word for a winner, since no more than a text depends on it.
+func (g *Game) watchForEnd(actions w3gs.Blocks) {
+	if len(g.setup.Options.GameOverText) == 0 || g.kept.EndTold {
+		return
+	}
+	for _, payload := range actions.All() {
+		for record := range action.Syncs(payload, dota.File) {
+			if string(record.Key) == "Winner" {
+				g.tellOfEnd()
+			}
+		}
+		for record := range action.Syncs(payload, w3mmd.File) {
+			if bytes.HasPrefix(record.Key, []byte("FlagP ")) && bytes.HasSuffix(record.Key, []byte(" winner")) {
+				g.tellOfEnd()
+			}
+		}
+	}
+}
+
+func (g *Game) tellOfEnd() {
+	if !g.kept.EndTold {
+		g.kept.EndTold = true
+		g.keep()
+		g.announceLines(g.setup.Options.GameOverText)
+	}
+}
+
+func (g *Game) announceLines(lines []string) {
+	for _, line := range lines {
+		g.announce("%s", line)
+	}
+}

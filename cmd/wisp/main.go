@@ -21,6 +21,8 @@ import (
 // ends on SIGINT or SIGTERM, and a *console.
 type cli struct {
 	Demo     demoCmd     `cmd:"" help:"Watch the bot host a game for simulated players."`
+	Init     initCmd     `cmd:"" help:"Write a config, after a few questions."`
+	Doctor   doctorCmd   `cmd:"" help:"Check the config, ports, realms, maps and database, and name each cure."`
 	Run      runCmd      `cmd:"" help:"Run the bot."`
 	Upgrade  upgradeCmd  `cmd:"" help:"Switch the running bot to the program now installed, with no game dropped."`
 	Commands commandsCmd `cmd:"" help:"List the chat commands."`
@@ -29,6 +31,11 @@ type cli struct {
 	Map      mapCmd      `cmd:"" help:"Look at map files."`
 	Realm    realmCmd    `cmd:"" help:"Run the practice realm, a small stand-in for PvPGN."`
 	Proxy    proxyCmd    `cmd:"" help:"Run on a player's machine, to reconnect to games."`
+
+	Completion  completionCmd `cmd:"" help:"Print the completion script for a shell."`
+	Complete    completeCmd   `cmd:"" hidden:""`
+	Version     versionCmd    `cmd:"" help:"Print the version."`
+	ShowVersion versionFlag   `name:"version" help:"Print the version."`
 }
 
 // configFlag is embedded by every subcommand that reads the config.

@@ -75,6 +75,7 @@ func (r *runCmd) serve(ctx context.Context, out *console, cfg *config.Config, lo
 	}
 	program := installedProgram()
 	b.writeState(program, "")
+	go b.informDoctor()
 	go b.obey(b.alive, signals, func(ctx context.Context) {
 		log.Info("upgrading", "program", program)
 		err := b.upgrade(ctx, program)

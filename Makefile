@@ -9,7 +9,7 @@ TARGETS ?= linux-amd64 linux-arm64 windows-amd64
 .PHONY: build test lint install dist
 
 build:
-	go build -o wisp$(shell go env GOEXE) ./cmd/wisp
+	go build -buildvcs=auto -o wisp$(shell go env GOEXE) ./cmd/wisp
 
 test:
 	go test ./...

@@ -177,7 +177,7 @@ func realmName(address string) string {
 		address = host
 	}
 	if net.ParseIP(address) != nil {
-		return "realm"
+		return "pvpgn"
 	}
 	return address
 }

@@ -33,7 +33,7 @@ func interview(out *console, ask func(*questions)) error {
 	}
 	ask(q)
 	if errors.Is(q.err, io.EOF) {
-		fmt.Fprintln(q.terminal)
+		fmt.Fprint(out.stderr, "\r\n") // the terminal would redraw its line, and so show a password
 		q.err = errors.New("cancelled; nothing was changed")
 	}
 	return errors.Join(q.err, term.Restore(keyboard, before))

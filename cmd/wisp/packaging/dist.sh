@@ -80,7 +80,7 @@ for target; do
   sh $packaging/build.sh "$program"
   # Go stamps the program with the tag, or else with the commit and its time.
   version=$(go version -m "$program" | awk '$1 == "mod" { print substr($3, 2) }')
-  [[ $version == [0-9]* ]] || fail "the program has no version; build in a git clone, without -buildvcs=false"
+  [[ $version == [0-9]* ]] || fail "the program has no version; build in a git clone"
   archive "$program"
   if [[ $GOOS == linux ]]; then deb "$program"; fi
 done

@@ -56,7 +56,7 @@ deb() {
   licences "$program" >"$doc/copyright"
   printf 'wisp (%s) unstable; urgency=medium\n\n  * See CHANGELOG.md.\n\n -- %s  %s\n' \
     "$version" "$maintainer" "$(date -R -d "@$SOURCE_DATE_EPOCH")" | gzip -9n >"$doc/changelog.gz"
-  sed "s/@VERSION@/$version/; s/@ARCH@/$GOARCH/; s/@SIZE@/$(du -sk --apparent-size "$root" | cut -f1)/" \
+  sed "s/@VERSION@/$version/; s/@ARCH@/$GOARCH/; s/@SIZE@/$(($(find "$root" -type f -exec cat {} + | wc -c) / 1024))/" \
     $packaging/debian/control >"$root/DEBIAN/control"
   (cd "$root" && find lib usr -type f | sort | xargs md5sum >DEBIAN/md5sums)
   fix_times "$root"

@@ -1,0 +1,116 @@
+package natslink
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"wisp/bot/command"
+	"wisp/bot/link"
+)
+
+const (
+	maxDeeds   = 10_000
+	deedSuffix = ".deed"
+)
+
+// deed is an admin's command from a time when the manager was away.
+type deed struct {
+	ID       string
+	Question link.Question
+	Undone   bool // the manager must carry it out, and not only note it
+}
+
+func isBan(q link.Question) bool {
+	line, ok := command.Parse(q.Line)
+	return ok && (line.Command == "ban" || line.Command == "addban") && q.Caller.Verified && q.Caller.Role >= command.Admin
+}
+
+// spool is a host's folder of deeds, whose names sort by age.
+type spool struct{ dir string }
+
+func (s spool) add(d deed) error {
+	if waiting, _ := os.ReadDir(s.dir); len(waiting) >= maxDeeds { // the folder comes with its first deed
+		return fmt.Errorf("%d commands wait for the manager already", len(waiting))
+	}
+	d.ID = fmt.Sprintf("%020d-%s", time.Now().UnixNano(), rand.Text())
+	data, err := encode(d)
+	if err != nil {
+		return err
+	}
+	return createFile(filepath.Join(s.dir, d.ID+deedSuffix), data)
+}
+
+// drain stops at the first deed that is not delivered, so only the latest can ever be repeated.
+func (s spool) drain(deliver func(deed) error) error {
+	entries, err := os.ReadDir(s.dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	for _, entry := range entries {
+		path := filepath.Join(s.dir, entry.Name())
+		if !strings.HasSuffix(path, deedSuffix) {
+			continue
+		}
+		data, err := os.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		d, err := decode[deed](data)
+		if err != nil {
+			return errors.Join(fmt.Errorf("%s is damaged, and is set aside: %w", path, err), os.Rename(path, path+".damaged"))
+		}
+		if err := deliver(d); err != nil {
+			return err
+		}
+		if err := os.Remove(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *Agent) deliverDeeds(ctx context.Context) {
+	for tick := time.Tick(a.cfg.beat); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+		}
+		a.contact.await(ctx)
+		err := a.spool.drain(func(d deed) error {
+			_, err := callManager(ctx, a, lateCall, d)
+			return err
+		})
+		if err != nil && !errors.Is(err, link.ErrUnreachable) {
+			a.log.Warn("admins' commands wait for the manager", "error", err)
+		}
+	}
+}
+
+// late takes a deed once, by noting on disk which was the host's latest.
+func (r *remote) late(ctx context.Context, d deed) (_ none, err error) {
+	r.deeds.Lock()
+	defer r.deeds.Unlock()
+	mark := filepath.Join(r.hub.Roster.dir, "hosts", r.Name+deedSuffix)
+	if latest, err := os.ReadFile(mark); err == nil && string(latest) == d.ID {
+		return false, nil
+	}
+	var replies []string
+	if d.Undone {
+		replies, err = r.seat.Ask(ctx, d.Question)
+	} else {
+		err = r.seat.Did(ctx, d.Question)
+	}
+	if err != nil {
+		return false, err
+	}
+	r.log.Info("took a command that had waited", "admin", d.Question.Caller.Name, "line", d.Question.Line, "replies", replies)
+	return false, os.WriteFile(mark, []byte(d.ID), 0o600)
+}

@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"database/sql"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -58,15 +60,28 @@ func (s *Store) DotaSummary(ctx context.Context, who stats.Identity) (DotaSummar
 	}, nil
 }
 
-func creditAccount(ctx context.Context, q *query.Queries, g *stats.Game, p stats.Player) (account int64, err error) {
-	at := g.StartedAt.UnixMilli()
-	credit := query.CreditAccountParams{
-		Realm: p.Realm, Name: p.Name, FirstAt: at, LastAt: at, LoadMs: p.LoadTime.Milliseconds(), Stayed: g.StayRate(p),
+// openAccount finds or adds an account, and respells it unless it has played after at.
+func openAccount(ctx context.Context, q *query.Queries, who stats.Identity, at int64) (int64, error) {
+	// An upsert that returns the id takes several times as long.
+	account, err := q.AccountID(ctx, query.AccountIDParams(who))
+	if errors.Is(err, sql.ErrNoRows) {
+		return q.AddAccount(ctx, query.AddAccountParams(who))
+	} else if err == nil && account.Name != who.Name {
+		err = q.RespellAccount(ctx, query.RespellAccountParams{Name: who.Name, ID: account.ID, LastAt: at})
 	}
+	return account.ID, err
+}
+
+func creditAccount(ctx context.Context, q *query.Queries, g *stats.Game, p stats.Player) (int64, error) {
+	account, err := openAccount(ctx, q, p.Identity, g.StartedAt.UnixMilli())
+	if err != nil {
+		return 0, err
+	}
+	credit := query.CreditAccountParams{ID: account, At: g.StartedAt.UnixMilli(), LoadMs: p.LoadTime.Milliseconds(), Stayed: g.StayRate(p)}
 	if p.LoadTime > 0 {
 		credit.Loads = 1
 	}
-	if account, err = q.CreditAccount(ctx, credit); err != nil || !p.Address.IsValid() {
+	if err := q.CreditAccount(ctx, credit); err != nil || !p.Address.IsValid() {
 		return account, err
 	}
 	return account, q.AddAddress(ctx, query.AddAddressParams{AccountID: account, Address: p.Address.Unmap().String()})

@@ -101,7 +101,7 @@ func (t *tx) putStart(p StartingPoint) error {
 	if err != nil {
 		return err
 	}
-	account, err := t.OpenAccount(t.ctx, query.OpenAccountParams(p.Player))
+	account, err := openAccount(t.ctx, t.Queries, p.Player, always)
 	if err != nil {
 		return err
 	}

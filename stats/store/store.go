@@ -41,7 +41,8 @@ var migrations embed.FS
 const (
 	migrationDir = "migrations"
 
-	commonOptions = "_busy_timeout=10000&_stmt_cache_size=128"
+	// database/sql never shares a connection, so SQLite need not lock it for each call.
+	commonOptions = "_busy_timeout=10000&_mutex=no&_stmt_cache_size=128"
 	// In WAL mode only FULL syncs each commit. Immediate transactions wait for
 	// another process's write, where deferred ones would fail.
 	writerOptions = commonOptions + "&_synchronous=FULL&_foreign_keys=on&_txlock=immediate&_cache_size=-49152"

@@ -1,9 +1,7 @@
 package store
 
 import (
-	"context"
 	"database/sql"
-	"flag"
 	"fmt"
 	"net/netip"
 	"os"
@@ -250,50 +248,4 @@ func TestWrongFilesAreRefusedAndLeftAlone(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, before, after)
 	}
-}
-
-var benchGames = flag.Int("games", 20_000, "games in the database of BenchmarkLeague, with a fifth as many players")
-
-// fillLeague makes games of ten players each, without events or chat. Those
-// tables only grow at their ends, so their size hardly matters.
-func fillLeague(b *testing.B, s *Store, games, players int) {
-	_, err := s.writer.Exec(fmt.Sprintf(`
-		PRAGMA cache_size = -500000;
-		CREATE TEMP TABLE n AS WITH RECURSIVE c(i) AS (SELECT 1 UNION ALL SELECT i+1 FROM c WHERE i < %[1]d) SELECT i FROM c;
-		INSERT INTO accounts SELECT i, 'euro', 'p' || i, 50, 0, 0, 50, 50, 50 FROM n WHERE i <= %[2]d;
-		INSERT INTO dota_totals SELECT id, 50, 25, 25, 1, 1, 1, 1, 1, 1, 1, 1, 1 FROM accounts;
-		INSERT INTO games SELECT i, hex(randomblob(16)), 'dota', 'DotA', '', '1.26a', '', '', 0, random() & 0xFFFFFFFF, i, 1, 0 FROM n;
-		INSERT INTO players SELECT i, seat, abs(random() %% %[2]d) + 1, 'euro', 'p', seat, seat, 0, 0, 1, '', 1, 1, 'quit'
-			FROM n CROSS JOIN (SELECT i AS seat FROM n LIMIT 10);
-		PRAGMA cache_size = -2000;
-		PRAGMA wal_checkpoint(TRUNCATE)`, games, players))
-	require.NoError(b, err)
-}
-
-func BenchmarkLeague(b *testing.B) {
-	s, players, n := openNew(b), *benchGames/5, 0
-	fillLeague(b, s, *benchGames, players)
-	somebody := func() stats.Identity {
-		n++
-		return stats.Identity{Realm: "euro", Name: fmt.Sprint("p", n*7919%players+1)}
-	}
-	run := func(name string, work func(context.Context) error) {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				require.NoError(b, work(b.Context()))
-			}
-		})
-	}
-	run("SaveGame", func(ctx context.Context) error {
-		g := &stats.Game{Key: fmt.Sprint(n), DotA: &stats.DotA{}, Events: make([]stats.Event, 200), Chat: make([]stats.ChatLine, 200)}
-		for i := range uint8(10) {
-			g.Players = append(g.Players, stats.Player{Identity: somebody(), PID: i, Verified: true})
-			g.DotA.Players = append(g.DotA.Players, stats.DotAPlayer{PID: i, Color: i})
-		}
-		_, err := s.SaveGame(ctx, g)
-		return err
-	})
-	run("PlayerSummary", func(ctx context.Context) error { _, err := s.PlayerSummary(ctx, somebody()); return err })
-	run("DotaSummary", func(ctx context.Context) error { _, err := s.DotaSummary(ctx, somebody()); return err })
-	run("LatePage", func(ctx context.Context) error { _, err := s.Games(ctx, Page{Before: 100}); return err })
 }

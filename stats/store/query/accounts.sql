@@ -1,15 +1,16 @@
--- name: CreditAccount :one
-INSERT INTO accounts (realm, name, games, first_at, last_at, loads, load_ms, stayed)
-VALUES (?, ?, 1, ?, ?, ?, ?, ?)
-ON CONFLICT (realm, name) DO UPDATE SET
-    name = CASE WHEN excluded.last_at >= last_at THEN excluded.name ELSE name END,
-    games = games + 1,
-    first_at = min(first_at, excluded.first_at),
-    last_at = max(last_at, excluded.last_at),
-    loads = loads + excluded.loads,
-    load_ms = load_ms + excluded.load_ms,
-    stayed = stayed + excluded.stayed
-RETURNING id;
+-- name: AccountID :one
+SELECT id, name FROM accounts WHERE realm = ? AND name = ?;
+
+-- name: AddAccount :execlastid
+INSERT INTO accounts (realm, name, games, first_at, last_at, loads, load_ms, stayed) VALUES (?, ?, 0, 9223372036854775807, -9223372036854775807, 0, 0, 0);
+
+-- name: RespellAccount :exec
+UPDATE accounts SET name = ? WHERE id = ? AND last_at <= ?;
+
+-- name: CreditAccount :exec
+UPDATE accounts SET games = games + 1, first_at = min(first_at, CAST(sqlc.arg(at) AS INTEGER)), last_at = max(last_at, CAST(sqlc.arg(at) AS INTEGER)),
+    loads = loads + sqlc.arg(loads), load_ms = load_ms + sqlc.arg(load_ms), stayed = stayed + sqlc.arg(stayed)
+WHERE id = sqlc.arg(id);
 
 -- name: Account :one
 SELECT * FROM accounts WHERE realm = ? AND name = ?;
@@ -35,12 +36,6 @@ ON CONFLICT (account_id) DO UPDATE SET
 -- name: DotaTotals :one
 SELECT accounts.realm, accounts.name, dota_totals.* FROM accounts JOIN dota_totals ON dota_totals.account_id = accounts.id
 WHERE accounts.realm = ? AND accounts.name = ? AND dota_totals.games > 0;
-
--- name: OpenAccount :one
-INSERT INTO accounts (realm, name, games, first_at, last_at, loads, load_ms, stayed)
-VALUES (?, ?, 0, 9223372036854775807, 0, 0, 0, 0)
-ON CONFLICT (realm, name) DO UPDATE SET games = games
-RETURNING id;
 
 -- name: LastAccount :one
 SELECT CAST(coalesce(max(id), 0) AS INTEGER) FROM accounts;

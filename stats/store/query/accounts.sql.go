@@ -33,43 +33,67 @@ func (q *Queries) Account(ctx context.Context, arg AccountParams) (Account, erro
 	return i, err
 }
 
-const creditAccount = `-- name: CreditAccount :one
-INSERT INTO accounts (realm, name, games, first_at, last_at, loads, load_ms, stayed)
-VALUES (?, ?, 1, ?, ?, ?, ?, ?)
-ON CONFLICT (realm, name) DO UPDATE SET
-    name = CASE WHEN excluded.last_at >= last_at THEN excluded.name ELSE name END,
-    games = games + 1,
-    first_at = min(first_at, excluded.first_at),
-    last_at = max(last_at, excluded.last_at),
-    loads = loads + excluded.loads,
-    load_ms = load_ms + excluded.load_ms,
-    stayed = stayed + excluded.stayed
-RETURNING id
+const accountID = `-- name: AccountID :one
+SELECT id, name FROM accounts WHERE realm = ? AND name = ?
+`
+
+type AccountIDParams struct {
+	Realm string
+	Name  string
+}
+
+type AccountIDRow struct {
+	ID   int64
+	Name string
+}
+
+func (q *Queries) AccountID(ctx context.Context, arg AccountIDParams) (AccountIDRow, error) {
+	row := q.db.QueryRowContext(ctx, accountID, arg.Realm, arg.Name)
+	var i AccountIDRow
+	err := row.Scan(&i.ID, &i.Name)
+	return i, err
+}
+
+const addAccount = `-- name: AddAccount :execlastid
+INSERT INTO accounts (realm, name, games, first_at, last_at, loads, load_ms, stayed) VALUES (?, ?, 0, 9223372036854775807, -9223372036854775807, 0, 0, 0)
+`
+
+type AddAccountParams struct {
+	Realm string
+	Name  string
+}
+
+func (q *Queries) AddAccount(ctx context.Context, arg AddAccountParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, addAccount, arg.Realm, arg.Name)
+	if err != nil {
+		return 0, err
+	}
+	return result.LastInsertId()
+}
+
+const creditAccount = `-- name: CreditAccount :exec
+UPDATE accounts SET games = games + 1, first_at = min(first_at, CAST(?1 AS INTEGER)), last_at = max(last_at, CAST(?1 AS INTEGER)),
+    loads = loads + ?2, load_ms = load_ms + ?3, stayed = stayed + ?4
+WHERE id = ?5
 `
 
 type CreditAccountParams struct {
-	Realm   string
-	Name    string
-	FirstAt int64
-	LastAt  int64
-	Loads   int64
-	LoadMs  int64
-	Stayed  float64
+	At     int64
+	Loads  int64
+	LoadMs int64
+	Stayed float64
+	ID     int64
 }
 
-func (q *Queries) CreditAccount(ctx context.Context, arg CreditAccountParams) (int64, error) {
-	row := q.db.QueryRowContext(ctx, creditAccount,
-		arg.Realm,
-		arg.Name,
-		arg.FirstAt,
-		arg.LastAt,
+func (q *Queries) CreditAccount(ctx context.Context, arg CreditAccountParams) error {
+	_, err := q.db.ExecContext(ctx, creditAccount,
+		arg.At,
 		arg.Loads,
 		arg.LoadMs,
 		arg.Stayed,
+		arg.ID,
 	)
-	var id int64
-	err := row.Scan(&id)
-	return id, err
+	return err
 }
 
 const creditDota = `-- name: CreditDota :exec
@@ -188,21 +212,17 @@ func (q *Queries) LastAccount(ctx context.Context) (int64, error) {
 	return column_1, err
 }
 
-const openAccount = `-- name: OpenAccount :one
-INSERT INTO accounts (realm, name, games, first_at, last_at, loads, load_ms, stayed)
-VALUES (?, ?, 0, 9223372036854775807, 0, 0, 0, 0)
-ON CONFLICT (realm, name) DO UPDATE SET games = games
-RETURNING id
+const respellAccount = `-- name: RespellAccount :exec
+UPDATE accounts SET name = ? WHERE id = ? AND last_at <= ?
 `
 
-type OpenAccountParams struct {
-	Realm string
-	Name  string
+type RespellAccountParams struct {
+	Name   string
+	ID     int64
+	LastAt int64
 }
 
-func (q *Queries) OpenAccount(ctx context.Context, arg OpenAccountParams) (int64, error) {
-	row := q.db.QueryRowContext(ctx, openAccount, arg.Realm, arg.Name)
-	var id int64
-	err := row.Scan(&id)
-	return id, err
+func (q *Queries) RespellAccount(ctx context.Context, arg RespellAccountParams) error {
+	_, err := q.db.ExecContext(ctx, respellAccount, arg.Name, arg.ID, arg.LastAt)
+	return err
 }

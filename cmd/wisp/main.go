@@ -27,6 +27,9 @@ type cli struct {
 	Upgrade  upgradeCmd  `cmd:"" help:"Switch the running bot to the program now installed, with no game dropped."`
 	Commands commandsCmd `cmd:"" help:"List the chat commands."`
 	Games    gamesCmd    `cmd:"" help:"Look at stored games."`
+	Ladder   ladderCmd   `cmd:"" help:"Print a league's standings."`
+	Backup   backupCmd   `cmd:"" help:"Copy the database, even while the bot runs."`
+	Restore  restoreCmd  `cmd:"" help:"Put a backup back."`
 	Replay   replayCmd   `cmd:"" help:"Read and import replays."`
 	Map      mapCmd      `cmd:"" help:"Look at map files."`
 	Realm    realmCmd    `cmd:"" help:"Run the practice realm, a small stand-in for PvPGN."`

@@ -232,6 +232,8 @@ func (t *tx) setLifted(auditID int64, bans ...Ban) error {
 		if err := t.SetLifted(t.ctx, query.SetLiftedParams{LiftedIn: auditID, ID: b.ID}); err != nil {
 			return err
 		}
+	}
+	for _, b := range bans {
 		if err := t.fitBans(b.Player); err != nil {
 			return err
 		}

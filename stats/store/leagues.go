@@ -150,28 +150,30 @@ func (s *Store) Seasons(ctx context.Context, leagueName string) ([]Season, error
 
 // NewSeason archives the standings and begins a season, into which ratings are carried as the rules say. Its name may be empty.
 func (s *Store) NewSeason(ctx context.Context, by stats.Identity, leagueName, name string) (Correction, error) {
-	return s.correct(ctx, func(t *tx) (c Correction, err error) {
-		b, err := t.book(leagueName)
-		if err != nil {
-			return c, err
-		}
-		next := query.PutSeasonParams{LeagueID: b.ID, Number: len(b.seasons) + 1, Name: name, Rules: b.rules}
-		next.Since = max(t.now.UnixMilli(), b.seasons[len(b.seasons)-1].Since)
-		c.AuditID, err = t.log(by, query.AddAuditParams{Deed: string(ActionNewSeason), Subject: b.Name, Detail: name, Target: b.ID})
-		if err != nil {
-			return c, err
-		}
-		next.BeganIn = c.AuditID
-		// A host whose clock is ahead may have ended a game in the new season already.
-		ahead, err := b.entriesFrom(t.ctx, t.Queries, ledger.Entry{Ended: next.Since}, 1)
-		if err == nil && (b.Stale || len(ahead) > 0) {
-			err = t.spoil(b)
-		}
-		if err != nil {
-			return c, err
-		}
-		return c, t.PutSeason(t.ctx, next)
-	})
+	return s.correct(ctx, func(t *tx) (Correction, error) { return t.newSeason(by, leagueName, name) })
+}
+
+func (t *tx) newSeason(by stats.Identity, leagueName, name string) (c Correction, err error) {
+	b, err := t.book(leagueName)
+	if err != nil {
+		return c, err
+	}
+	next := query.PutSeasonParams{LeagueID: b.ID, Number: len(b.seasons) + 1, Name: name, Rules: b.rules}
+	next.Since = max(t.now.UnixMilli(), b.seasons[len(b.seasons)-1].Since)
+	c.AuditID, err = t.log(by, query.AddAuditParams{Deed: string(ActionNewSeason), Subject: b.Name, Detail: name, Target: b.ID})
+	if err != nil {
+		return c, err
+	}
+	next.BeganIn = c.AuditID
+	// A host whose clock is ahead may have ended a game in the new season already.
+	ahead, err := b.entriesFrom(t.ctx, t.Queries, ledger.Entry{Ended: next.Since}, 1)
+	if err == nil && (b.Stale || len(ahead) > 0) {
+		err = t.spoil(b)
+	}
+	if err != nil {
+		return c, err
+	}
+	return c, t.PutSeason(t.ctx, next)
 }
 
 // undoSeason joins the present season to the one before it.

@@ -51,8 +51,7 @@ func (g *Game) ban(c *command.Call, target stats.Player) error {
 	case len(g.lobby.bans) == maxLobbyBans:
 		return command.Refuse("This lobby holds as many bans as it can.")
 	}
-	why := g.phrase("%s keeps you out of this lobby.", c.Name)
-	g.lobby.bans = append(g.lobby.bans, lobbyBan{Player: target, why: strings.TrimSpace(why + " " + c.Text("reason"))})
+	g.lobby.bans = append(g.lobby.bans, target)
 	g.announce("%s banned %s from this lobby.", c.Name, target.Name)
 	if p := g.playerWhere(func(p *player) bool { return p.Is(target.Identity) }); p != nil {
 		g.remove(p, stats.LeftKicked)

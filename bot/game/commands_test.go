@@ -1,6 +1,7 @@
 package game_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -11,16 +12,18 @@ import (
 	"wisp/bot/link"
 	"wisp/maps/catalog"
 	"wisp/stats"
+	"wisp/stats/league"
 	"wisp/w3gs"
 )
 
 // inPlace gives a lobby or running game with a root admin, a plain player and gruff.
-func inPlace(t *testing.T, place command.Place) (s *sim, root, plain *seat) {
-	s = newSim(t)
+func inPlace(t *testing.T, place command.Place, options ...option) (s *sim, root, plain *seat) {
+	s = newSim(t, options...)
 	root, plain = s.join("ann", withProfile(link.Profile{Role: command.Root})), s.join("bob")
 	s.join("gruff")
 	if place == command.InGame {
-		s.start()
+		root.say("!start test")
+		s.run(6 * time.Second)
 	}
 	return s, root, plain
 }
@@ -31,12 +34,15 @@ func TestEveryExampleIsAcceptedAndRightsAreKept(t *testing.T) {
 			if row.Where&place == 0 {
 				continue
 			}
-			s, root, plain := inPlace(t, place)
-			if row.Role > command.Everyone {
-				assert.Contains(t, plain.say("!"+row.Example), "Only ", row.Name)
+			for _, options := range [][]option{nil, {ratedIn(league.Rules{})}} {
+				s, root, plain := inPlace(t, place, options...)
+				if row.Role > command.Everyone {
+					assert.Contains(t, plain.say("!"+row.Example), "Only ", row.Name)
+				}
+				assert.NotContains(t, root.say("!"+row.Example), "Usage", row.Name)
+				assert.Zero(t, s.logged("failed"), row.Name)
+				assert.False(t, slices.ContainsFunc(effectsOf[game.Ask](s), func(a game.Ask) bool { return a.Question.Caller.Place == place }), row.Name)
 			}
-			assert.NotContains(t, root.say("!"+row.Example), "Usage", row.Name)
-			assert.Zero(t, s.logged("failed"), row.Name)
 		}
 	}
 }
@@ -48,20 +54,51 @@ func TestBadArgumentsChangeNothing(t *testing.T) {
 	s.join("Bobby")
 	before := ann.Table()
 	for line, reply := range map[string]string{
-		"!kick bo":    "Which one: Bob, Bobby?",
-		"!kick zed":   "Nobody here",
-		"!kick":       "Usage: !kick <player>",
-		"!ping abc":   "must be a number",
-		"!close 2 11": "slots 1 to 10",
-		"!open 0":     "must be a number",
-		"!swap 1":     "Usage",
-		"!swap 2 2":   "different",
-		"!start now":  "Usage",
-		"!abort":      "not starting",
+		"!kick bo":                               "Which one: Bob, Bobby?",
+		"!kick zed":                              "Nobody here",
+		"!kick":                                  "Usage: !kick <player>",
+		"!ping abc":                              "must be a number",
+		"!close 2 11":                            "slots 1 to 10",
+		"!open 0":                                "must be a number",
+		"!swap 1":                                "Usage",
+		"!swap 2 2":                              "different",
+		"!start now":                             "Usage",
+		"!abort":                                 "not starting",
+		"!comp 3 9":                              "Usage",
+		"!comp 11":                               "slots 1 to 10",
+		"!compteam 4 1":                          "fixes the settings",
+		"!ffa":                                   "ties teams to slots",
+		"!hcl ap!":                               "cannot hold",
+		"!hcl aaaaaaaaaaa":                       "needs 11 players",
+		"!autostart 11":                          "from 1 to 10",
+		"!announce 1 x":                          "Give 5 to",
+		"!announce 10":                           "Give 5 to",
+		"!latency 5":                             "20 to 500 ms",
+		"!synclimit 2":                           "10 to 600 ticks",
+		"!hold ok |cFF":                          "No player can be called",
+		"!unhold zed":                            "No slot is held",
+		"!virtualhost bob":                       "nobody here has",
+		"!url ftp://x":                           "A link starts with",
+		"!roll 0":                                "Roll up to",
+		"!roll 99d6":                             "Roll up to",
+		"!draft ann":                             "two or more captains",
+		"!draft ann ann":                         "different players",
+		"!pick Bob":                              "No draft",
+		"!owner zed":                             "Nobody here",
+		"!ban ann":                               "yourself",
+		"!banlast":                               "Nobody has left",
+		"!download Bob":                          "not waiting",
+		"!balance":                               "not rated",
+		"!autosave":                              "Usage",
+		"!start test":                            "Only root",
+		"!pub thirty-two-bytes-are-one-too-many": "at most 31 bytes",
 	} {
 		assert.Contains(t, ann.say(line), reply, line)
 	}
 	assert.Equal(t, before, ann.Table())
+	assert.Empty(t, effectsOf[game.Rehost](s))
+	assert.Contains(t, ann.say("!hold"), "No slots are held")
+	assert.Contains(t, ann.say("!hcl"), "No mode")
 }
 
 func TestKickPrefersTheExactName(t *testing.T) {

@@ -15,21 +15,16 @@ import (
 // doorstep is what a lobby knows of joiners who have no seat.
 type doorstep struct {
 	visitors []visitor
-	bans     []lobbyBan
-	// explained are the addresses of banned joiners, with when they were last told why.
+	bans     []stats.Player
+	// explained are the addresses of barred joiners, with when they were last told why.
 	explained map[netip.Addr]time.Duration
 }
 
-// visitor is a reserved player whom the realm has yet to vouch for, or a banned one who is reading why.
+// visitor is a reserved player whom the realm has yet to vouch for, or a barred one who is reading why.
 type visitor struct {
 	Joining
-	banned bool
+	barred bool
 	until  time.Duration
-}
-
-type lobbyBan struct {
-	stats.Player
-	why string
 }
 
 const (
@@ -61,7 +56,7 @@ func (g *Game) expectsSomebody() bool {
 
 // awaitVouching keeps a reserved name waiting at a full lobby, since a name alone must displace nobody.
 func (g *Game) awaitVouching(ev Joining) {
-	rival := slices.IndexFunc(g.lobby.visitors, func(v visitor) bool { return !v.banned && v.who().Is(ev.who()) })
+	rival := slices.IndexFunc(g.lobby.visitors, func(v visitor) bool { return !v.barred && v.who().Is(ev.who()) })
 	switch {
 	case ev.Realm == stats.LAN:
 		g.admitReserved(ev)
@@ -86,14 +81,14 @@ func (g *Game) takeVisitor(ok func(visitor) bool) (v visitor, found bool) {
 }
 
 func (g *Game) admitVouched(conn ConnID) {
-	v, found := g.takeVisitor(func(v visitor) bool { return v.Conn == conn && !v.banned })
+	v, found := g.takeVisitor(func(v visitor) bool { return v.Conn == conn && !v.barred })
 	if !found {
 		return
 	}
 	if code, why := g.refusal(v.Joining); code != 0 { // things may have changed in the meantime
 		g.refuse(v.Joining, code, why)
-	} else if g.banOf(v.Joining) != "" {
-		g.turnAwayBanned(v.Joining)
+	} else if g.barrier(v.Joining) != "" {
+		g.turnAway(v.Joining)
 	} else {
 		g.admitReserved(v.Joining)
 	}
@@ -126,7 +121,7 @@ func (g *Game) admitReserved(ev Joining) {
 func (g *Game) sendAway(conn ConnID) {
 	switch v, found := g.takeVisitor(func(v visitor) bool { return v.Conn == conn }); {
 	case !found:
-	case v.banned:
+	case v.barred:
 		g.emit(Close{Conn: conn})
 	default:
 		g.refuse(v.Joining, w3gs.RejectFull, "the lobby is full, and the realm has not vouched for the reserved name")
@@ -147,35 +142,38 @@ func (g *Game) clearDoorstep() {
 	}
 }
 
-// banOf says why a joiner may not enter, or gives "".
-func (g *Game) banOf(ev Joining) string {
+// barrier says which ban or limit keeps a joiner out, or gives "".
+func (g *Game) barrier(ev Joining) string {
+	if ev.Profile.Ban != "" {
+		return g.phrase("%s is banned: %s", ev.Request.Name, ev.Profile.Ban)
+	}
 	for _, ban := range g.lobby.bans {
 		if ban.Is(ev.who()) || isPublic(ban.Address) && ban.Address == ev.Address.Addr() && !g.claimsReservation(ev.who(), ev.Profile) {
-			return ban.why
+			return g.phrase("%s is banned from this lobby.", ev.Request.Name)
 		}
 	}
-	return ev.Profile.Ban
+	return g.shortfall(ev.who(), ev.Profile)
 }
 
-// turnAwayBanned tells the lobby once for each address, and the joiner once a minute.
-func (g *Game) turnAwayBanned(ev Joining) {
+// turnAway tells the lobby once for each address, and the joiner once a minute.
+func (g *Game) turnAway(ev Joining) {
 	l, address := &g.lobby, ev.Address.Addr()
 	last, known := l.explained[address]
 	slot := slices.IndexFunc(g.setup.Map.Table.Slots, isOpen)
 	if known && g.now < last+explainInterval || !known && len(l.explained) == maxExplained || len(l.visitors) == maxVisitors || slot < 0 {
-		g.refuse(ev, w3gs.RejectFull, "the player is banned")
+		g.refuse(ev, w3gs.RejectFull, g.barrier(ev))
 		return
 	}
 	if !known {
-		g.log(slog.LevelInfo, "refused a banned player", slog.String("player", ev.Request.Name))
-		g.announce("%s tried to join, but is banned.", ev.Request.Name)
+		g.log(slog.LevelInfo, "turned a player away", slog.String("why", g.barrier(ev)))
+		g.announce("%s", g.barrier(ev))
 	}
 	if l.explained == nil {
 		l.explained = map[netip.Addr]time.Duration{}
 	}
 	l.explained[address] = g.now
-	l.visitors = append(l.visitors, visitor{Joining: ev, banned: true, until: g.now + readingTime})
-	g.showEmptyLobby(ev, slot, g.phrase("You are banned: %s", g.banOf(ev)))
+	l.visitors = append(l.visitors, visitor{Joining: ev, barred: true, until: g.now + readingTime})
+	g.showEmptyLobby(ev, slot, g.barrier(ev))
 }
 
 // showEmptyLobby is the only way to give a reason, as a refusal carries no text. The real lobby sees none of it.

@@ -77,7 +77,6 @@ func TestLANJoinNeedsTheEntryKeyAndGetsNoRealmRights(t *testing.T) {
 
 func TestOneAddressCannotTakeEverySeat(t *testing.T) {
 	s := newSim(t, func(s *game.Setup) { s.Options.MaxPerAddress = 2 })
-	from := func(address string) trait { return func(v *visitor) { v.Address = netip.MustParseAddrPort(address) } }
 	s.fill(2, from("198.51.100.1:1"))
 	assert.Equal(t, w3gs.RejectFull, s.knock("third", from("198.51.100.1:2")).Rejection())
 	for _, name := range []string{"a", "b", "c"} {

@@ -22,7 +22,7 @@ func (ev Ordered) apply(g *Game) {
 func (g *Game) update(u link.Update) {
 	meant := func(who stats.Identity) bool { return who.Is(u.Joiner.Identity) }
 	for _, v := range g.lobby.visitors {
-		if meant(v.who()) && !v.banned && u.Profile.Ban != "" {
+		if meant(v.who()) && !v.barred && u.Profile.Ban != "" {
 			g.sendAway(v.Conn)
 		}
 	}

@@ -14,19 +14,20 @@ import (
 	"wisp/bot/link"
 	"wisp/maps/catalog"
 	"wisp/maps/mapgen"
+	"wisp/stats/league"
 	"wisp/w3gs"
 	"wisp/w3gs/client"
 	"wisp/w3gs/wire"
 )
 
 func (s *sim) present() []*seat {
-	return slices.DeleteFunc(slices.Clone(s.seats), func(p *seat) bool { return p.closed || p.Phase() >= client.Refused })
+	return slices.DeleteFunc(slices.Clone(s.seats), func(p *seat) bool { return p.closed || p.Phase() == client.Joining || p.Phase() >= client.Refused })
 }
 
 // randomLine is any command of the table with any small arguments.
 func randomLine(t *rapid.T) string {
 	line := "!" + rapid.SampledFrom(game.Commands()).Draw(t, "command").Name
-	words := []string{"1", "2", "3", "6", "11", "12", "50", "p2", "p3", "ann", "on", "off", "force"}
+	words := []string{"1", "2", "3", "6", "11", "12", "50", "p2", "p3", "ann", "on", "off", "force", "test", "ask", "ap", "orc"}
 	for _, word := range rapid.SliceOfN(rapid.SampledFrom(words), 0, 2).Draw(t, "arguments") {
 		line += " " + word
 	}
@@ -37,11 +38,21 @@ func randomLine(t *rapid.T) string {
 func TestAnyConductLeavesClientsSoundAndInAgreement(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		spec := rapid.SampledFrom([]mapgen.Spec{dotaMap, meleeMap}).Draw(t, "map")
-		s := newSim(t, onMap(spec, catalog.Config{Observers: "full"}))
-		admin := withProfile(link.Profile{Role: command.Root})
-		s.fill(rapid.IntRange(2, 12).Draw(t, "players"), admin)
+		options := []option{onMap(spec, catalog.Config{Observers: "full"}), func(s *game.Setup) {
+			o := &s.Options
+			o.LoadInGame, o.Equalizer, o.Autosave = rapid.Bool().Draw(t, "load in game"), rapid.Bool().Draw(t, "equalizer"), rapid.Bool().Draw(t, "autosave")
+		}}
+		if rapid.Bool().Draw(t, "rated") {
+			options = append(options, ratedIn(league.Rules{}))
+		}
+		s := newSim(t, options...)
+		root := withProfile(link.Profile{Role: command.Root})
+		s.fill(rapid.IntRange(2, 12).Draw(t, "players"), root)
 		if rapid.Bool().Draw(t, "started") {
-			s.start()
+			s.seats[0].say("!fakeplayer")
+			s.seats[1].trip = 250 * time.Millisecond
+			s.seats[0].say("!start test")
+			s.run(7 * time.Second)
 		}
 		somebody := func(do func(*rapid.T, *seat)) func(*rapid.T) {
 			return func(t *rapid.T) {
@@ -51,15 +62,21 @@ func TestAnyConductLeavesClientsSoundAndInAgreement(t *testing.T) {
 			}
 		}
 		t.Repeat(map[string]func(*rapid.T){
-			"join":    func(*rapid.T) { s.knock(fmt.Sprint("p", s.conns+1), admin, fromLAN, lacksMap) },
+			"join":    func(*rapid.T) { s.knock(fmt.Sprint("p", s.conns+1), root, fromLAN, lacksMap) },
 			"wait":    func(t *rapid.T) { s.run(time.Duration(rapid.IntRange(0, 20000).Draw(t, "ms")) * time.Millisecond) },
 			"command": somebody(func(t *rapid.T, p *seat) { p.say(randomLine(t)) }),
-			"leave":   somebody(func(_ *rapid.T, p *seat) { p.quit() }),
-			"drop":    somebody(func(_ *rapid.T, p *seat) { s.step(game.Disconnected{Conn: p.conn}) }),
-			"stall":   somebody(func(_ *rapid.T, p *seat) { p.Stall() }),
-			"recover": somebody(func(_ *rapid.T, p *seat) { p.CatchUp() }),
-			"desync":  somebody(func(t *rapid.T, p *seat) { p.Desync(rapid.Uint32Range(1, 2).Draw(t, "branch")) }),
-			"act":     somebody(func(t *rapid.T, p *seat) { p.Act(escapes(rapid.IntRange(1, 1024).Draw(t, "size"))) }),
+			"commands": somebody(func(t *rapid.T, p *seat) {
+				for range 10 {
+					p.say("!" + rapid.SampledFrom(game.Commands()).Draw(t, "command").Example)
+				}
+			}),
+			"reserved": func(*rapid.T) { s.step(game.Vouched{Conn: s.knock(fmt.Sprint("p", s.conns+1), reserved).conn}) },
+			"leave":    somebody(func(_ *rapid.T, p *seat) { p.quit() }),
+			"drop":     somebody(func(_ *rapid.T, p *seat) { s.step(game.Disconnected{Conn: p.conn}) }),
+			"stall":    somebody(func(_ *rapid.T, p *seat) { p.Stall() }),
+			"recover":  somebody(func(_ *rapid.T, p *seat) { p.CatchUp() }),
+			"desync":   somebody(func(t *rapid.T, p *seat) { p.Desync(rapid.Uint32Range(1, 2).Draw(t, "branch")) }),
+			"act":      somebody(func(t *rapid.T, p *seat) { p.Act(escapes(rapid.IntRange(1, 1024).Draw(t, "size"))) }),
 			"request": somebody(func(t *rapid.T, p *seat) {
 				p.request(w3gs.ChatKind(rapid.IntRange(0x11, 0x14).Draw(t, "kind")), rapid.Uint8Range(0, 13).Draw(t, "value"))
 			}),
@@ -95,8 +112,8 @@ func FuzzOnePlayersPacketsHarmNobodyElse(f *testing.F) {
 }
 
 // steadyTicks returns a function that plays one tick of a full game, without the simulated clients' own costs.
-func steadyTicks(t tester) func() {
-	s, players := playing(t, 10)
+func steadyTicks(t tester, options ...option) func() {
+	s, players := playing(t, 10, options...)
 	s.run(time.Second)
 	keepalive := wire.Frame(w3gs.Append(nil, w3gs.Keepalive{}))
 	action := wire.Frame(w3gs.Append(nil, w3gs.Action{Payload: escapes(31)}))
@@ -119,6 +136,27 @@ func steadyTicks(t tester) func() {
 
 func TestSteadyTickAllocatesNothing(t *testing.T) {
 	require.Zero(t, testing.AllocsPerRun(100, steadyTicks(t)))
+	farewell := func(s *game.Setup) { s.Options.GameOverText = []string{"gg"} }
+	require.Zero(t, testing.AllocsPerRun(100, steadyTicks(t, ratedIn(league.Rules{}), farewell)))
+}
+
+// BenchmarkLobbyCommand is the time from a command's packet to its answer's, in a full rated lobby.
+func BenchmarkLobbyCommand(b *testing.B) {
+	for _, line := range []string{"!ping", "!status", "!swap 2 7", "!psr", "!balance"} {
+		b.Run(line[1:], func(b *testing.B) {
+			s, players := ratedLobby(b, league.Rules{})
+			frame := w3gs.Append(nil, w3gs.Say{From: players[0].ID(), Kind: w3gs.LobbyChat, Text: line})
+			for b.Loop() {
+				s.now += 200 * time.Millisecond
+				for _, p := range players {
+					s.game.Receive(s.now, p.conn, w3gs.Append(nil, w3gs.Pong{}))
+				}
+				s.game.Receive(s.now, players[0].conn, frame)
+				s.game.Advance(s.now).Reset()
+			}
+			require.Len(b, s.game.Status().Players, 10)
+		})
+	}
 }
 
 func BenchmarkTick(b *testing.B) {

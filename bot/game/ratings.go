@@ -7,6 +7,7 @@ import (
 
 	"wisp/bot/command"
 	"wisp/bot/link"
+	"wisp/stats"
 	"wisp/stats/league"
 	"wisp/stats/rating"
 	"wisp/w3gs"
@@ -165,22 +166,28 @@ func setLimit(field func(*limits) *int) func(*Game, *command.Call) error {
 	})
 }
 
-// meetsLimits removes a contestant who does not. A reserved name is enough here, as no rated game starts before it is proved.
-func (g *Game) meetsLimits(p *player) bool {
-	l, profile := g.lobby.limits, p.kept.Profile
-	switch rating := profile.Standing.Rating; {
-	case l == limits{} || g.observes(p) || profile.Role >= command.Admin || g.claimsReservation(p.Identity, profile):
-		return true
+// shortfall says which limit keeps a player out, or gives "". A reserved name
+// is enough to pass, as no rated game starts before it is proved.
+func (g *Game) shortfall(who stats.Identity, profile link.Profile) string {
+	switch l, rating := g.lobby.limits, profile.Standing.Rating; {
+	case l == limits{} || profile.Role >= command.Admin || g.claimsReservation(who, profile):
 	case l.minRating > 0 && rating < l.minRating:
-		g.kick(p, "Removed %s, whose rating of %d is below %d.", p.Name, rating, l.minRating)
+		return g.phrase("%s cannot play here: a rating of %d is below %d.", who.Name, rating, l.minRating)
 	case l.maxRating > 0 && rating > l.maxRating:
-		g.kick(p, "Removed %s, whose rating of %d is above %d.", p.Name, rating, l.maxRating)
+		return g.phrase("%s cannot play here: a rating of %d is above %d.", who.Name, rating, l.maxRating)
 	case profile.Games < l.minGames:
-		g.kick(p, "Removed %s, who has %d of the %d games needed.", p.Name, profile.Games, l.minGames)
-	default:
-		return true
+		return g.phrase("%s cannot play here, with %d of the %d games needed.", who.Name, profile.Games, l.minGames)
 	}
-	return false
+	return ""
+}
+
+// meetsLimits removes a player who does not.
+func (g *Game) meetsLimits(p *player) bool {
+	why := g.shortfall(p.Identity, p.kept.Profile)
+	if why != "" {
+		g.kick(p, "%s", why)
+	}
+	return why == ""
 }
 
 func (g *Game) canILeaveCommand(c *command.Call) error {

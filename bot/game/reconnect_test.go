@@ -257,9 +257,22 @@ func TestDesyncIsStillFoundAfterARestart(t *testing.T) {
 
 func TestNoActionIsLostDoubledOrReorderedByCutsCrashesAndUpgrades(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		s := newSim(t, func(s *game.Setup) { s.Options.ReconnectWait = 10 * time.Minute })
+		s := newSim(t, func(s *game.Setup) {
+			s.Options.ReconnectWait, s.Options.LoadInGame = 10*time.Minute, rapid.Bool().Draw(t, "load in game")
+			s.Options.Equalizer = rapid.Bool().Draw(t, "equalizer")
+		})
 		players := s.fill(3, proxied)
-		s.start()
+		if rapid.Bool().Draw(t, "fake") {
+			players[0].say("!fakeplayer")
+		}
+		players[2].trip, players[1].slowLoad = 250*time.Millisecond, true
+		players[0].say("!start")
+		s.run(40 * time.Second)
+		if rapid.Bool().Draw(t, "upgrade while loading") {
+			s.upgrade()
+		}
+		players[1].FinishLoading()
+		s.run(time.Second)
 		sent := map[w3gs.PlayerID][]string{}
 		somebody := func(t *rapid.T) *seat { return players[rapid.IntRange(0, 2).Draw(t, "who")] }
 		steps := map[string]func(){
@@ -268,6 +281,7 @@ func TestNoActionIsLostDoubledOrReorderedByCutsCrashesAndUpgrades(t *testing.T) 
 			"cut":       func() { somebody(t).cut() },
 			"reconnect": func() { somebody(t).reconnect() },
 			"chat":      func() { somebody(t).Say("hello") },
+			"equalize":  func() { players[0].Say("!equalizer " + rapid.SampledFrom([]string{"on", "off"}).Draw(t, "switch")) },
 			"crash":     s.crash,
 			"upgrade":   s.upgrade,
 			"act": func() {
@@ -277,7 +291,7 @@ func TestNoActionIsLostDoubledOrReorderedByCutsCrashesAndUpgrades(t *testing.T) 
 				sent[p.ID()] = append(sent[p.ID()], payload)
 			},
 		}
-		names := []string{"wait", "wait", "act", "act", "slow", "cut", "reconnect", "chat", "crash", "upgrade"}
+		names := []string{"wait", "wait", "act", "act", "slow", "cut", "reconnect", "chat", "equalize", "crash", "upgrade"}
 		for _, name := range rapid.SliceOfN(rapid.SampledFrom(names), 1, 30).Draw(t, "steps") {
 			steps[name]()
 		}

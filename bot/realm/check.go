@@ -127,20 +127,29 @@ func (r *Realm) takeEvidence(sender, text string) bool {
 	if len(words) == 0 || len(words) > 2 || !slices.Contains(proofWords, auth.Lower(words[0])) {
 		return false
 	}
+	prove := r.Prove
+	if r.opts.Relay != nil {
+		prove = r.opts.Relay
+	}
+	prove(sender, strings.Join(words[1:], ""))
+	return true
+}
+
+// Prove takes an "sc" that sender whispered, with its code if it had one.
+func (r *Realm) Prove(sender, code string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	defer r.work.raise()
 	key := auth.Lower(sender)
-	if len(words) == 1 {
+	if code == "" {
 		r.consider(key, evidence{at: time.Now()})
-		return true
+		return
 	}
 	for _, c := range r.checks[key] {
 		if len(r.verdicts) < maxVerdicts {
-			r.verdicts = append(r.verdicts, delivery{c, Verdict{Coded, words[1]}})
+			r.verdicts = append(r.verdicts, delivery{c, Verdict{Coded, code}})
 		}
 	}
-	return true
 }
 
 func (r *Realm) takeNotice(notice bnet.Notice) {

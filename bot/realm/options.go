@@ -48,6 +48,8 @@ type Options struct {
 	ServerName string        `toml:"server_name"` // the sender of the realm's own whispers
 
 	Dial bnet.DialFunc `toml:"-"`
+	// Relay, if set, gets every "sc" in place of Prove, for the host that has the sender. It must not block.
+	Relay func(sender, code string) `toml:"-"`
 }
 
 func (o Options) withDefaults() Options {
@@ -62,7 +64,12 @@ func (o Options) withDefaults() Options {
 }
 
 // accounts lists the chat account and then the pool.
-func (o Options) accounts() []Account { return append([]Account{o.Account}, o.HostAccounts...) }
+func (o Options) accounts() []Account {
+	if o.poolOnly() {
+		return o.HostAccounts
+	}
+	return append([]Account{o.Account}, o.HostAccounts...)
+}
 
 // Validate reports every setting that cannot work, with its cure.
 func (o Options) Validate() error {

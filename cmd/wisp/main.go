@@ -25,12 +25,14 @@ type cli struct {
 	Doctor   doctorCmd   `cmd:"" help:"Check the config, ports, realms, maps and database, and name each cure."`
 	Run      runCmd      `cmd:"" help:"Run the bot."`
 	Upgrade  upgradeCmd  `cmd:"" help:"Switch the running bot to the program now installed, with no game dropped."`
+	Admin    adminCmd    `cmd:"" help:"Run a chat command as root: ban, correct a result, and so on."`
 	Commands commandsCmd `cmd:"" help:"List the chat commands."`
 	Games    gamesCmd    `cmd:"" help:"Look at stored games."`
 	Ladder   ladderCmd   `cmd:"" help:"Print a league's standings."`
 	Backup   backupCmd   `cmd:"" help:"Copy the database, even while the bot runs."`
 	Restore  restoreCmd  `cmd:"" help:"Put a backup back."`
 	Replay   replayCmd   `cmd:"" help:"Read and import replays."`
+	Import   importCmd   `cmd:"" help:"Take over from GHost++ or pd-manager."`
 	Map      mapCmd      `cmd:"" help:"Look at map files."`
 	Realm    realmCmd    `cmd:"" help:"Run the practice realm, a small stand-in for PvPGN."`
 	Proxy    proxyCmd    `cmd:"" help:"Run on a player's machine, to reconnect to games."`

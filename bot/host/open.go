@@ -26,7 +26,9 @@ func (h *Host) Open(ctx context.Context, req link.Request) (link.Status, error) 
 	select {
 	case <-h.ready:
 	case <-ctx.Done():
-		return link.Status{}, ctx.Err()
+	}
+	if err := ctx.Err(); err != nil {
+		return link.Status{}, err
 	}
 	if err := req.Version.Hostable(); err != nil {
 		return link.Status{}, err

@@ -101,7 +101,7 @@ func (t *tx) putStart(p StartingPoint) error {
 	if err != nil {
 		return err
 	}
-	account, err := openAccount(t.ctx, t.Queries, p.Player, always)
+	account, err := t.openAccount(p.Player)
 	if err != nil {
 		return err
 	}

@@ -99,12 +99,8 @@ func (t *tx) rejudge(g *stats.Game, old *judged, r ruling, auditID int64) error 
 	if err != nil {
 		return err
 	}
-	if err := t.creditDota(g, accounts, old, -1); err != nil {
-		return err
-	}
-	if err := t.creditDota(g, accounts, j, 1); err != nil {
-		return err
-	}
+	t.creditDota(g, accounts, old, -1)
+	t.creditDota(g, accounts, j, 1)
 	return t.enter(j.book, j.entry)
 }
 

@@ -62,7 +62,7 @@ func (t *tx) addGame(g *stats.Game) (id int64, j *judged, err error) {
 	if err != nil {
 		return 0, nil, err
 	}
-	accounts, err := addPlayers(ctx, q, id, g)
+	accounts, err := t.addPlayers(id, g)
 	if err != nil {
 		return 0, nil, err
 	}
@@ -74,11 +74,12 @@ func (t *tx) addGame(g *stats.Game) (id int64, j *judged, err error) {
 			return 0, nil, err
 		}
 	}
-	return id, j, t.creditDota(g, accounts, j, 1)
+	t.creditDota(g, accounts, j, 1)
+	return id, j, nil
 }
 
 // addPlayers gives each player's account, or 0 for those who are not credited with the game.
-func addPlayers(ctx context.Context, q *query.Queries, id int64, g *stats.Game) ([]int64, error) {
+func (t *tx) addPlayers(id int64, g *stats.Game) ([]int64, error) {
 	accounts := make([]int64, len(g.Players))
 	for i, p := range g.Players {
 		row := query.AddPlayerParams{
@@ -90,13 +91,14 @@ func addPlayers(ctx context.Context, q *query.Queries, id int64, g *stats.Game) 
 			row.Address = p.Address.String()
 		}
 		if p.Credited() {
-			account, err := creditAccount(ctx, q, g, p)
+			account, err := t.openAccount(p.Identity)
 			if err != nil {
 				return nil, err
 			}
+			t.creditOf(account).addGame(g, p)
 			accounts[i], row.AccountID = account, sql.NullInt64{Int64: account, Valid: true}
 		}
-		if err := q.AddPlayer(ctx, row); err != nil {
+		if err := t.AddPlayer(t.ctx, row); err != nil {
 			return nil, err
 		}
 	}

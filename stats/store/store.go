@@ -18,6 +18,7 @@ import (
 	"github.com/pressly/goose/v3"
 	"golang.org/x/sync/semaphore"
 
+	"wisp/stats"
 	"wisp/stats/store/query"
 )
 
@@ -160,14 +161,21 @@ type tx struct {
 	now   time.Time
 	reach int
 	// leagues holds those that were asked for, by folded name.
-	leagues map[string]*book
+	leagues  map[string]*book
+	accounts map[stats.Identity]int64 // by folded identity
+	credits  map[int64]*credit
 }
 
 func (s *Store) write(ctx context.Context, work func(*tx) error) error {
 	return inTransaction(ctx, s.writer, func(q *query.Queries) error {
-		return work(&tx{
-			Queries: q, ctx: context.WithoutCancel(ctx), now: instant(time.Now().UnixMilli()), reach: s.reach, leagues: map[string]*book{},
-		})
+		t := &tx{
+			Queries: q, ctx: context.WithoutCancel(ctx), now: instant(time.Now().UnixMilli()), reach: s.reach,
+			leagues: map[string]*book{}, accounts: map[stats.Identity]int64{}, credits: map[int64]*credit{},
+		}
+		if err := work(t); err != nil {
+			return err
+		}
+		return t.putCredits()
 	})
 }
 

@@ -249,3 +249,16 @@ func TestWrongFilesAreRefusedAndLeftAlone(t *testing.T) {
 		require.Equal(t, before, after)
 	}
 }
+
+func TestBatchGivesTheSummariesOfSingleSaves(t *testing.T) {
+	ctx, single, bulk := t.Context(), openNew(t), openNew(t)
+	games := []*stats.Game{game("a"), game("b"), game("c")}
+	games[1].StartedAt, games[1].Players[0].Name = start.Add(time.Hour), "ANN"
+	games[2].StartedAt, games[2].Players[0].Name, games[2].DotA.Winner = start.Add(-time.Hour), "ann", stats.Scourge
+	for _, g := range games {
+		save(t, single, g)
+	}
+	must(bulk.SaveBatch(ctx, Batch{Games: games}))
+	require.Equal(t, must(single.PlayerSummary(ctx, ann)), must(bulk.PlayerSummary(ctx, ann)))
+	require.Equal(t, must(single.DotaSummary(ctx, ann)), must(bulk.DotaSummary(ctx, ann)))
+}

@@ -8,7 +8,8 @@ INSERT INTO accounts (realm, name, games, first_at, last_at, loads, load_ms, sta
 UPDATE accounts SET name = ? WHERE id = ? AND last_at <= ?;
 
 -- name: CreditAccount :exec
-UPDATE accounts SET games = games + 1, first_at = min(first_at, CAST(sqlc.arg(at) AS INTEGER)), last_at = max(last_at, CAST(sqlc.arg(at) AS INTEGER)),
+UPDATE accounts SET games = games + sqlc.arg(games),
+    first_at = min(first_at, CAST(sqlc.arg(first_at) AS INTEGER)), last_at = max(last_at, CAST(sqlc.arg(last_at) AS INTEGER)),
     loads = loads + sqlc.arg(loads), load_ms = load_ms + sqlc.arg(load_ms), stayed = stayed + sqlc.arg(stayed)
 WHERE id = sqlc.arg(id);
 

@@ -72,22 +72,27 @@ func (q *Queries) AddAccount(ctx context.Context, arg AddAccountParams) (int64, 
 }
 
 const creditAccount = `-- name: CreditAccount :exec
-UPDATE accounts SET games = games + 1, first_at = min(first_at, CAST(?1 AS INTEGER)), last_at = max(last_at, CAST(?1 AS INTEGER)),
-    loads = loads + ?2, load_ms = load_ms + ?3, stayed = stayed + ?4
-WHERE id = ?5
+UPDATE accounts SET games = games + ?1,
+    first_at = min(first_at, CAST(?2 AS INTEGER)), last_at = max(last_at, CAST(?3 AS INTEGER)),
+    loads = loads + ?4, load_ms = load_ms + ?5, stayed = stayed + ?6
+WHERE id = ?7
 `
 
 type CreditAccountParams struct {
-	At     int64
-	Loads  int64
-	LoadMs int64
-	Stayed float64
-	ID     int64
+	Games   int
+	FirstAt int64
+	LastAt  int64
+	Loads   int64
+	LoadMs  int64
+	Stayed  float64
+	ID      int64
 }
 
 func (q *Queries) CreditAccount(ctx context.Context, arg CreditAccountParams) error {
 	_, err := q.db.ExecContext(ctx, creditAccount,
-		arg.At,
+		arg.Games,
+		arg.FirstAt,
+		arg.LastAt,
 		arg.Loads,
 		arg.LoadMs,
 		arg.Stayed,

@@ -8,7 +8,7 @@ const MaxEvents = 10_000
 // EventKind says what happened.
 type EventKind string
 
-// Event kinds. All but the last come from DotA.
+// Event kinds. All but the last two come from DotA.
 const (
 	EventBan      EventKind = "ban"      // Target is the hero
 	EventPick     EventKind = "pick"     // Target is the hero
@@ -23,6 +23,7 @@ const (
 	EventAncient  EventKind = "ancient"  // Target is its side; Detail is the health left
 	EventWinner   EventKind = "winner"   // Actor is the side
 	EventRejected EventKind = "rejected" // Detail is a record that Sender had no right to send
+	EventFlag     EventKind = "flag"     // W3MMD: Target is a player, Detail their new result
 	EventMap      EventKind = "map"      // W3MMD: Target is the event's name, Detail its text
 )
 

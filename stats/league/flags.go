@@ -7,9 +7,6 @@ import (
 	"wisp/stats"
 )
 
-// eventFlag is the kind of event that dates a W3MMD flag. Its Target is the player.
-const eventFlag stats.EventKind = "flag"
-
 // report is what a W3MMD map said of a player.
 func (c *course) report(p stats.Player) stats.W3MMDPlayer {
 	if c.Kind == W3MMD && c.game.W3MMD != nil {
@@ -29,7 +26,7 @@ func (c *course) flaggedAt(p stats.Player) (at time.Duration) {
 		return never
 	}
 	for i := range c.game.Events {
-		if e := &c.game.Events[i]; e.Kind == eventFlag && stats.Fold(e.Target) == stats.Fold(p.Name) {
+		if e := &c.game.Events[i]; e.Kind == stats.EventFlag && stats.Fold(e.Target) == stats.Fold(p.Name) {
 			at = e.At
 		}
 	}

@@ -162,7 +162,7 @@ func TestFaultsPunishNobody(t *testing.T) {
 }
 
 func TestW3MMDResults(t *testing.T) {
-	dated := func(played int) fact { return event(played, eventFlag, "p0", "") }
+	dated := func(played int) fact { return event(played, stats.EventFlag, "p0", "") }
 	tell(t, rules(W3MMD), 3, 2, []story{
 		{"winner", facts(flag(stats.Winner, 2), flag(stats.Loser, 0, 1), quit(900, 0, 1, 2)), scourge, nil, nil},
 		{"shared win", facts(flag(stats.Winner, 0, 4)), []uint8{0, 2}, nil, nil},

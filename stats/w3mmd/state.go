@@ -54,7 +54,7 @@ func (s *state) run(messages []*message) {
 		case w[0] == "VarP" && len(w) == 5:
 			s.update(s.player(w[1]), w[2], w[3], w[4])
 		case w[0] == "FlagP" && len(w) == 3:
-			flag(s.player(w[1]), w[2], m.senders)
+			s.flag(s.player(w[1]), w[2], m)
 		case w[0] == "Event" && len(w) >= 2:
 			s.event(m, w[1], w[2:])
 		}
@@ -127,7 +127,8 @@ func (s *state) update(p *player, name, operator, operand string) {
 	}
 }
 
-func flag(p *player, word string, senders []*sender) {
+func (s *state) flag(p *player, word string, m *message) {
+	senders := m.senders
 	if p == nil {
 		return
 	}
@@ -147,6 +148,9 @@ func flag(p *player, word string, senders []*sender) {
 			p.overturned = true
 		}
 		p.Flag, p.Reporter, p.backers = result, senders[0].name, senders
+		if len(s.events) < stats.MaxEvents { // its time tells a leaver from a player whose game was over
+			s.events = append(s.events, stats.Event{At: m.at, Kind: stats.EventFlag, Target: p.Name, Detail: word, Sender: p.Reporter})
+		}
 	}
 }
 

@@ -59,8 +59,8 @@ func (h *Host) Open(ctx context.Context, req link.Request) (link.Status, error) 
 	}
 	r.game, r.log = game.New(setup), h.Log.With("game", req.Name)
 	status := r.game.Status()
-	r.log.Info("lobby open", "map", req.Map, "owner", req.Owner.Name)
 	r.publish()
+	r.log.Info("lobby open", "map", req.Map, "owner", req.Owner.Name)
 	go r.run()
 	return status, nil
 }

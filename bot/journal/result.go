@@ -61,8 +61,7 @@ func (d *digest) witness(packet w3gs.Packet) {
 	case w3gs.TickOverflow:
 		blocks = p.Blocks
 	case w3gs.Chat:
-		scope := [...]stats.ChatScope{stats.ChatAll, stats.ChatAllies, stats.ChatObservers, stats.ChatPrivate}[min(p.Scope, w3gs.ScopePrivate)]
-		d.game.Chat = append(d.game.Chat, stats.ChatLine{At: d.game.Duration, Name: d.player(p.From).Name, Scope: scope, Text: p.Text})
+		d.game.Chat = append(d.game.Chat, stats.ChatLine{At: d.game.Duration, Name: d.player(p.From).Name, Scope: tally.Scope(p), Text: p.Text})
 	}
 	for from, payload := range blocks.All() {
 		d.tally.Action(d.game.Duration, from, payload)

@@ -35,3 +35,31 @@ func (s *Session) Chat(ctx context.Context, line string) ([]bncs.ChatEvent, erro
 	answer, err := s.exchange(ctx, bncs.ChatCommand{Text: line})
 	return only[bncs.ChatEvent](answer), err
 }
+
+// Friends lists the accounts that this one has added as friends.
+func (s *Session) Friends(ctx context.Context) (names []string, err error) {
+	answer, err := s.exchange(ctx, bncs.FriendsList{})
+	for _, list := range only[bncs.FriendsListReply](answer) {
+		for _, friend := range list.Friends {
+			names = append(names, friend.Name)
+		}
+	}
+	return names, err
+}
+
+// Clan lists the members of this account's clan, if it has one.
+func (s *Session) Clan(ctx context.Context) (names []string, err error) {
+	answer, err := s.exchange(ctx, bncs.ClanList{})
+	for _, list := range only[bncs.ClanListReply](answer) {
+		for _, member := range list.Members {
+			names = append(names, member.Name)
+		}
+	}
+	return names, err
+}
+
+// IsRealm tells whether a whisper's sender is the realm itself, which goes by
+// realmName or by a name that no account can have.
+func IsRealm(sender, realmName string) bool {
+	return sender == realmName || sender == "" || strings.Contains(sender, " ")
+}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"wisp/bnet/bncs"
 )
@@ -166,8 +165,7 @@ func (r *Replies) Notice(whisper string) (Notice, bool) {
 }
 
 // SentBy tells whether the notice can be believed of this sender: the user
-// it is about, or the realm, which goes by realmName or by a name that no
-// account can have.
+// it is about, or the realm.
 func (n Notice) SentBy(sender, realmName string) bool {
-	return SameName(sender, n.User) || sender == realmName || sender == "" || strings.Contains(sender, " ")
+	return SameName(sender, n.User) || IsRealm(sender, realmName)
 }

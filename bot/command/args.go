@@ -38,7 +38,7 @@ func Number(name string, low, high int) Arg {
 func Choice(words ...string) Arg {
 	return Arg{name: strings.Join(words, "|"), check: func(word string) string {
 		if !slices.Contains(words, stats.Fold(word)) {
-			return "Choose " + strings.Join(words, " or ") + "."
+			return fmt.Sprintf("Choose %s.", strings.Join(words, " or "))
 		}
 		return ""
 	}}
@@ -72,7 +72,7 @@ func bind(args []Arg, text string) (values map[string][]string, complaint string
 	values = map[string][]string{}
 	for _, a := range args {
 		if text == "" && !a.optional {
-			return nil, "The " + a.name + " is missing."
+			return nil, fmt.Sprintf("The %s is missing.", a.name)
 		}
 		for more := text != ""; more; more = a.many && text != "" {
 			word, rest := text, ""

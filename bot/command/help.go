@@ -25,7 +25,7 @@ func (g Guide) Overview(caller Caller) string {
 			names = append(names, "!"+info.Name)
 		}
 	}
-	return "Commands: " + strings.Join(names, " ") + ". More: !help <command>"
+	return fmt.Sprintf("Commands: %s. More: !help <command>", strings.Join(names, " "))
 }
 
 // Describe explains one command, in its meaning for the caller's place if it has one there.
@@ -38,10 +38,10 @@ func (g Guide) Describe(name string, caller Caller) string {
 	info := rows[max(here, 0)]
 	text := info.Usage() + ": " + info.Summary
 	if here < 0 {
-		text += " Works " + info.Where.phrase() + "."
+		text += " " + fmt.Sprintf("Works %s.", info.Where.phrase())
 	}
 	if caller.Role < info.Role {
-		text += " For " + holders[info.Role] + "."
+		text += " " + fmt.Sprintf("For %s.", holders[info.Role])
 	}
 	return text
 }
@@ -62,13 +62,18 @@ func (g Guide) Miss(line Line, caller Caller) string {
 	return g.suggest(line.Command, caller)
 }
 
-func (g Guide) called(name string) []Info {
-	return slices.DeleteFunc(slices.Clone(g), func(i Info) bool { return !slices.Contains(i.names(), name) })
+func (g Guide) called(name string) (rows []Info) {
+	for _, info := range g {
+		if info.Name == name || slices.Contains(info.Aliases, name) {
+			rows = append(rows, info)
+		}
+	}
+	return rows
 }
 
 func (g Guide) suggest(name string, caller Caller) string {
 	if near := g.nearest(name, caller); near != "" {
-		return "No such command. Did you mean !" + near + "?"
+		return fmt.Sprintf("No such command. Did you mean !%s?", near)
 	}
 	return "No such command. Try !help."
 }

@@ -60,25 +60,27 @@ var ErrUnknown = errors.New("unknown command")
 // ErrUnverified means that the caller's name has the rights, but is not proved yet.
 var ErrUnverified = errors.New("caller is not verified")
 
-// Dispatch checks rights and arguments and runs the command. Refusals go to
-// reply; any other error is left to the caller of Dispatch.
-func (t *Table[T]) Dispatch(target T, caller Caller, line Line, reply func(string)) error {
+// Run checks rights and arguments and runs the command. A Refusal says why nothing was done.
+func (t *Table[T]) Run(target T, caller Caller, line Line, reply func(string)) error {
 	row, ok := t.find(line.Command, caller.Place)
 	switch {
 	case !ok:
 		return ErrUnknown
 	case caller.Role < row.Role:
-		reply(fmt.Sprintf("Only %s may use !%s.", holders[row.Role], row.Name))
-		return nil
+		return Refuse("Only %s may use !%s.", holders[row.Role], row.Name)
 	case caller.Rights() < row.Role:
 		return ErrUnverified
 	}
 	values, complaint := bind(row.Args, line.Rest)
 	if complaint != "" {
-		reply(complaint + " Usage: " + row.info().Usage())
-		return nil
+		return Refuse("%s Usage: %s", complaint, row.info().Usage())
 	}
-	err := row.Run(target, &Call{Caller: caller, Line: line, values: values, reply: reply})
+	return row.Run(target, &Call{Caller: caller, Line: line, values: values, reply: reply})
+}
+
+// Dispatch is Run with refusals going to reply. Any other error is left to its caller.
+func (t *Table[T]) Dispatch(target T, caller Caller, line Line, reply func(string)) error {
+	err := t.Run(target, caller, line, reply)
 	if refusal, ok := errors.AsType[Refusal](err); ok {
 		reply(string(refusal))
 		return nil

@@ -21,6 +21,7 @@ import (
 	"wisp/stats"
 	"wisp/stats/archive"
 	"wisp/stats/league"
+	"wisp/stats/store"
 	"wisp/stats/web"
 	"wisp/w3gs"
 	"wisp/w3gs/lan"
@@ -36,15 +37,16 @@ type Config struct {
 	DataDir     string       `toml:"data_dir"`
 	GameVersion w3gs.Version `toml:"game_version"`
 
-	Host     host.Options       `toml:"host"`
-	Manager  manager.Options    `toml:"manager"`
-	Maps     catalog.Options    `toml:"maps"`
-	LAN      lan.Options        `toml:"lan"`
-	Web      web.Options        `toml:"web"`
-	Replays  archive.Options    `toml:"replays"`
-	Leagues  []league.Rules     `toml:"league"`
-	Realms   []realm.Options    `toml:"realm"`
-	Autohost []manager.Autohost `toml:"autohost"`
+	Host     host.Options        `toml:"host"`
+	Manager  manager.Options     `toml:"manager"`
+	Maps     catalog.Options     `toml:"maps"`
+	LAN      lan.Options         `toml:"lan"`
+	Web      web.Options         `toml:"web"`
+	Replays  archive.Options     `toml:"replays"`
+	Backups  store.BackupOptions `toml:"backups"`
+	Leagues  []league.Rules      `toml:"league"`
+	Realms   []realm.Options     `toml:"realm"`
+	Autohost []manager.Autohost  `toml:"autohost"`
 }
 
 // Default gives the settings of an empty file in the current folder.
@@ -53,6 +55,7 @@ func Default() *Config {
 		DataDir:     "wisp-data",
 		GameVersion: w3gs.DefaultVersion,
 		Host:        host.DefaultOptions(),
+		Manager:     manager.DefaultOptions(),
 		Maps:        catalog.Options{Dir: "maps"},
 		LAN:         lan.DefaultOptions(),
 		Web:         web.DefaultOptions(),
@@ -104,7 +107,7 @@ func read(path string) (string, error) {
 }
 
 func (c *Config) paths() []*string {
-	paths := []*string{&c.DataDir, &c.Maps.Dir, &c.Maps.ScriptsDir}
+	paths := []*string{&c.DataDir, &c.Maps.Dir, &c.Maps.ScriptsDir, &c.Manager.Blocklist, &c.Manager.Countries, &c.Manager.SavesDir, &c.Backups.Dir}
 	for i := range c.Realms {
 		paths = append(paths, &c.Realms[i].GameDir)
 	}
@@ -120,7 +123,7 @@ func (c *Config) Complete() error {
 	if err := c.GameVersion.Hostable(); err != nil {
 		return fmt.Errorf("game_version: %w", err)
 	}
-	err := cmp.Or(checkAddress("host.listen", c.Host.Listen), c.Host.Validate(), c.LAN.Validate(), c.completeRealms(), c.completeLeagues())
+	err := cmp.Or(checkAddress("host.listen", c.Host.Listen), c.Host.Validate(), c.LAN.Validate(), c.Backups.Validate(), c.completeRealms(), c.completeLeagues())
 	if err == nil && c.Web.Listen != "" {
 		err = checkAddress("web.listen", c.Web.Listen)
 	}

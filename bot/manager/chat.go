@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -14,6 +15,7 @@ import (
 	"wisp/bot/link"
 	"wisp/bot/realm"
 	"wisp/stats"
+	"wisp/stats/store"
 )
 
 const (
@@ -25,58 +27,111 @@ const (
 type request struct {
 	*Manager
 	ctx   context.Context
-	realm Realm  // nil in a lobby or game
-	user  *user  // nil in a lobby or game
-	game  string // key; empty on a realm
+	user  *user
+	asked link.Question // empty unless typed in a lobby or game
 }
+
+type (
+	row   = command.Spec[request]
+	table = command.Table[request]
+)
+
+var (
+	// hostingCommands have a lane of their own, and their answers go first.
+	hostingCommands = command.NewTable(slices.Concat(hostingRows, savedGameRows, autohostRows)...)
+	// recordCommands need only the database.
+	recordCommands = command.NewTable(slices.Concat(statsRows, standingRows, banRows, correctionRows, adminRows, helpRows)...)
+	liveCommands   = command.NewTable(slices.Concat(queueRows, listRows, controlRows, channelRows)...)
+	tables         = []*table{hostingCommands, recordCommands, liveCommands}
+)
 
 // Commands describes the manager's commands together with the game's.
 func Commands(ofGame []command.Info) command.Guide {
-	return slices.Concat(hostingCommands.Infos(), ofGame, questions.Infos())
+	return slices.Concat(hostingCommands.Infos(), ofGame, recordCommands.Infos(), liveCommands.Infos())
 }
 
-// listen hands each of a realm's commands to its sender's lane, and never waits for one.
+// tableFor gives the table that knows a command in a place, or else one that will say that it does not.
+func tableFor(line command.Line, place command.Place) *table {
+	for _, t := range tables {
+		if t.Knows(line.Command, place) {
+			return t
+		}
+	}
+	return recordCommands
+}
+
+// listener hands each of a realm's commands to its sender's lane, and never waits for one.
+type listener struct {
+	*Manager
+	realm                   Realm
+	hostingRoom, askingRoom *semaphore.Weighted
+}
+
 func (m *Manager) listen(ctx context.Context, r Realm) {
-	hostingRoom, askingRoom := semaphore.NewWeighted(maxPending), semaphore.NewWeighted(maxPending)
+	l := listener{m, r, semaphore.NewWeighted(maxPending), semaphore.NewWeighted(maxPending)}
 	for {
-		var msg realm.Message
 		select {
 		case <-ctx.Done():
 			return
-		case msg = <-r.Messages():
+		case msg := <-r.Messages():
+			switch {
+			case msg.Server:
+				l.hearServer(ctx, msg.Text)
+			case msg.Left:
+				l.hearLeave(msg.From)
+			default:
+				l.hearUser(ctx, msg)
+			}
 		}
-		line, ok := command.Parse(msg.Text)
-		caller := m.caller(r, msg)
-		if !ok || !m.deservesAnswer(line, caller) {
-			continue
-		}
-		req := request{Manager: m, ctx: ctx, realm: r, user: m.users.account(caller.Identity)}
-		table, lane, room := questions, &req.user.asking, askingRoom
-		if hostingCommands.Knows(line.Command, caller.Place) {
-			table, lane, room = hostingCommands, &req.user.hosting, hostingRoom
-		}
-		reply := func(text string) { r.Whisper(msg.From, text) }
-		if !lane.admit(reply) {
-			continue
-		}
-		if !room.TryAcquire(1) {
-			lane.refuse("The bot is overloaded. Try again shortly.", reply)
-			continue
-		}
-		m.work.Go(lane.inTurn(func() {
-			defer room.Release(1)
-			req.answer(table, caller, line, reply)
-		}))
 	}
 }
 
-func (m *Manager) caller(r Realm, msg realm.Message) command.Caller {
-	who := stats.Identity{Realm: r.Options().Name, Name: msg.From}
-	caller := command.Caller{Identity: who, Place: command.Channel, Role: m.role(who), Verified: true}
+func (l listener) identity(name string) stats.Identity {
+	return stats.Identity{Realm: l.realm.Options().Name, Name: name}
+}
+
+func (l listener) hearUser(ctx context.Context, msg realm.Message) {
+	if stats.Fold(strings.TrimSpace(msg.Text)) == "?trigger" {
+		msg.Text = "!trigger"
+	}
+	who := l.identity(msg.From)
+	caller := command.Caller{Identity: who, Place: command.Channel, Role: l.Role(who), Verified: true}
 	if msg.Whisper {
 		caller.Place = command.Whisper
 	}
-	return caller
+	line, ok := command.Parse(msg.Text)
+	if !ok || !l.deservesAnswer(line, caller) {
+		return
+	}
+	l.submit(ctx, who, tableFor(line, caller.Place) == hostingCommands, func(r request, reply func(string)) error {
+		return r.run(caller, line, reply)
+	})
+}
+
+// submit runs a job for a user after their earlier ones of that kind, unless they or all users together ask too much.
+func (l listener) submit(ctx context.Context, who stats.Identity, hosting bool, job func(request, func(string)) error) {
+	r := request{Manager: l.Manager, ctx: ctx, user: l.users.account(who)}
+	lane, room, whisper := &r.user.asking, l.askingRoom, l.realm.Whisper
+	if hosting {
+		lane, room, whisper = &r.user.hosting, l.hostingRoom, l.realm.WhisperFirst
+	}
+	reply := func(text string) { whisper(who.Name, text) }
+	if !lane.admit(reply) {
+		return
+	}
+	if !room.TryAcquire(1) {
+		lane.refuse(command.Refuse("The bot is overloaded. Try again shortly."), reply)
+		return
+	}
+	l.work.Go(lane.inTurn(func() {
+		defer room.Release(1)
+		if ctx.Err() != nil {
+			return
+		}
+		if err := r.guarded(func(r request) error { return job(r, reply) }); err != nil {
+			reply(l.forPlayer(who, err))
+		}
+	}))
 }
 
 // deservesAnswer is false only for an unknown word that gets silence, which
@@ -93,34 +148,119 @@ func (m *Manager) Ask(ctx context.Context, q link.Question) ([]string, error) {
 	}
 	var replies []string
 	reply := func(text string) { replies = append(replies, text) }
-	if m.users.player(q.Caller.Identity).asking.admit(reply) {
-		request{Manager: m, ctx: ctx, game: q.Game}.answer(questions, q.Caller, line, reply)
+	r := request{Manager: m, ctx: ctx, user: m.users.player(q.Caller.Identity), asked: q}
+	if !r.user.asking.admit(reply) {
+		return replies, nil
+	}
+	if err := r.guarded(func(r request) error { return r.run(q.Caller, line, reply) }); err != nil {
+		reply(m.forPlayer(q.Caller.Identity, err))
 	}
 	return replies, nil
 }
 
-func (r request) answer(table *command.Table[request], caller command.Caller, line command.Line, reply func(string)) {
-	if r.ctx.Err() != nil {
-		return
+// Command runs a line as root, for whoever sits at the bot's machine. The trigger may be left out.
+func (m *Manager) Command(ctx context.Context, text string) (replies []string, err error) {
+	line, ok := command.Parse(text)
+	if !ok {
+		if line, ok = command.Parse("!" + strings.TrimSpace(text)); !ok {
+			return nil, command.Refuse("No such command. Try !help.")
+		}
 	}
-	ctx, cancel := context.WithTimeout(r.ctx, commandTimeout)
-	defer cancel()
-	r.ctx = ctx
-	switch err := r.dispatch(table, caller, line, reply); {
+	if m.cfg.Host == nil && tableFor(line, command.Whisper) != recordCommands {
+		return nil, command.Refuse("!%s works only while the bot runs.", line.Command)
+	}
+	defer m.users.terminalTurn.take()()
+	caller := command.Caller{Identity: store.Terminal, Place: command.Whisper, Role: command.Root, Verified: true}
+	err = request{Manager: m, ctx: ctx, user: &m.users.terminal}.guarded(func(r request) error {
+		return r.run(caller, line, func(text string) { replies = append(replies, text) })
+	})
+	return replies, err
+}
+
+func (r request) run(caller command.Caller, line command.Line, reply func(string)) error {
+	switch err := tableFor(line, caller.Place).Run(r, caller, line, reply); {
 	case errors.Is(err, command.ErrUnknown):
-		reply(r.guide.Miss(line, caller))
-	case err != nil:
-		r.cfg.Log.Error("command failed", "command", line.Command, "realm", caller.Realm, "user", caller.Name, "error", err)
-		reply("That failed. The bot's log says why.")
+		return command.Refusal(r.guide.Miss(line, caller))
+	case errors.Is(err, command.ErrUnverified):
+		return command.Refuse("Prove your name first. Type !sc to see how.")
+	case err != nil && !isRefusal(err):
+		return fmt.Errorf("!%s: %w", line.Command, err)
+	default:
+		return err
 	}
 }
 
-// dispatch turns a panic into an error: one command's bug must not end the games.
-func (r request) dispatch(table *command.Table[request], caller command.Caller, line command.Line, reply func(string)) (err error) {
+// guarded gives a job its deadline, and turns a panic into an error: one command's bug must not end the games.
+func (r request) guarded(job func(request) error) (err error) {
+	ctx, cancel := context.WithTimeout(r.ctx, commandTimeout)
+	defer cancel()
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
-	return table.Dispatch(r, caller, line, reply)
+	r.ctx = ctx
+	return job(r)
 }
+
+// forPlayer gives a refusal's words. Any other error is for the log alone.
+func (m *Manager) forPlayer(who stats.Identity, err error) string {
+	if !isRefusal(err) {
+		m.cfg.Log.Error("command failed", "realm", who.Realm, "user", who.Name, "error", err)
+		err = command.Refuse("That failed. The bot's log says why.")
+	}
+	return err.Error()
+}
+
+func isRefusal(err error) bool { return errors.As(err, new(command.Refusal)) }
+
+// tell whispers to a player who has not just asked. LAN players and the terminal cannot be reached.
+func (m *Manager) tell(who stats.Identity, format string, args ...any) {
+	if r := m.realm(who.Realm); r != nil {
+		r.WhisperFirst(who.Name, fmt.Sprintf(format, args...))
+	}
+}
+
+func (m *Manager) realm(name string) Realm {
+	for _, r := range m.cfg.Realms {
+		if stats.Fold(r.Options().Name) == stats.Fold(name) {
+			return r
+		}
+	}
+	return nil
+}
+
+// show lets the channel see what was asked for in the channel. Other replies are whispered.
+func (r request) show(c *command.Call, format string, args ...any) {
+	if c.Place == command.Channel {
+		r.realm(c.Realm).Say(fmt.Sprintf(format, args...))
+	} else {
+		c.Reply(format, args...)
+	}
+}
+
+var helpRows = []row{{
+	Name: "help", Args: []command.Arg{command.Word("command").Optional()}, Where: command.Anywhere,
+	Summary: "List the commands that you can use here, or explain one.", Example: "help pub",
+	Run: func(r request, c *command.Call) error {
+		if c.Has("command") {
+			c.Reply("%s", r.guide.Describe(stats.Fold(strings.TrimLeft(c.Text("command"), "!.")), c.Caller))
+		} else {
+			c.Reply("%s", r.guide.Overview(c.Caller))
+		}
+		return nil
+	},
+}, {
+	Name: "trigger", Where: command.OnRealm,
+	Summary: "Show what starts a command. Also typed as ?trigger.", Example: "trigger",
+	Run: func(_ request, c *command.Call) error {
+		c.Reply("Commands start with ! or a full stop. Try !help.")
+		return nil
+	},
+}, {
+	Name: "version", Where: command.Anywhere, Summary: "Show the bot's version.", Example: "version",
+	Run: func(r request, c *command.Call) error {
+		c.Reply("This is wisp %s.", r.cfg.Version)
+		return nil
+	},
+}}

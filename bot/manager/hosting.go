@@ -1,192 +1,216 @@
 package manager
 
 import (
-	"cmp"
+	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"unicode"
 
 	"wisp/bot/command"
 	"wisp/bot/link"
+	"wisp/maps/w3map"
 	"wisp/stats"
+	"wisp/stats/store"
 	"wisp/w3gs"
 )
 
-// hostingCommands never touch the database.
-var hostingCommands = command.NewTable(
-	command.Spec[request]{
-		Name:    "map",
-		Aliases: []string{"load"},
-		Args:    []command.Arg{command.Text("name").Optional()},
-		Where:   command.OnRealm,
-		Summary: "Choose your map by part of its name, or see your choice.",
-		Example: "map 6.59",
-		Run:     request.chooseMap,
-	},
-	command.Spec[request]{
-		Name:    "pub",
-		Args:    []command.Arg{command.Text("name")},
-		Where:   command.OnRealm,
-		Summary: "Host a public game on your map.",
-		Example: "pub dota apem",
-		Run:     func(r request, c *command.Call) error { return r.host(c, false) },
-	},
-	command.Spec[request]{
-		Name:    "priv",
-		Args:    []command.Arg{command.Text("name")},
-		Where:   command.Whisper,
-		Summary: "Host a game that is joined by its name only.",
-		Example: "priv clan war",
-		Run:     func(r request, c *command.Call) error { return r.host(c, true) },
-	},
-	command.Spec[request]{
-		Name:    "unhost",
-		Args:    []command.Arg{command.Text("game").Optional()},
-		Where:   command.OnRealm,
-		Summary: "Close your lobby. Admins may name any lobby.",
-		Example: "unhost",
-		Run:     request.unhost,
-	},
-)
+// Wish asks for a lobby.
+type Wish struct {
+	Name string
+	Map  string // as for !map; the default map if empty
+	// Owner is whoever asks, unless an admin names another. A lobby for the terminal has none.
+	Owner     stats.Identity
+	Private   bool
+	Unrated   bool // even if a league owns the map
+	Observers bool
+	Mode      string
+	Held      []stats.Identity
+	save      *link.SavedGame
+}
 
-func (r request) chooseMap(c *command.Call) error {
-	if !c.Has("name") {
-		name, err := r.currentMap()
-		if err == nil {
-			c.Reply("Your map is %s.", name)
-		}
-		return err
+// Hosted is what became of a Wish.
+type Hosted struct {
+	Lobby link.Status
+	Place int // in the queue, from 1; 0 if the lobby is open
+}
+
+// Host opens a lobby, or queues the wish of a realm's player. They are told when its turn has come.
+func (m *Manager) Host(ctx context.Context, by stats.Identity, wish Wish) (Hosted, error) {
+	if wish.Owner.Name == "" && by != store.Terminal {
+		wish.Owner = by
 	}
-	name, err := r.hostableMap(c.Text("name"), r.realm.Options().GameVersion)
+	if err := m.mayHost(ctx, by, wish.Owner); err != nil {
+		return Hosted{}, err
+	}
+	req, err := m.requestFor(wish)
 	if err != nil {
-		return refuseMap(err, r.user.chosenMap)
+		return Hosted{}, err
 	}
-	r.user.chosenMap = name
-	c.Reply("Map: %s.", name)
-	return nil
-}
-
-func refuseMap(err error, kept string) error {
-	text := err.Error()
-	text = strings.ToUpper(text[:1]) + text[1:] + "."
-	if kept != "" {
-		text += " Your map is still " + kept + "."
+	if err := m.switches.admit(req); err != nil {
+		return Hosted{}, err
 	}
-	return command.Refusal(text)
-}
-
-// currentMap looks the map up again, since the folder may have changed since it was chosen.
-func (r request) currentMap() (string, error) {
-	query := cmp.Or(r.user.chosenMap, r.cfg.DefaultMap)
-	name, err := r.hostableMap(query, r.realm.Options().GameVersion)
-	if err != nil {
-		return "", refuseMap(err, "")
-	}
-	if r.user.chosenMap != "" && name != query { // never a look-alike in its place
-		return "", command.Refuse("Your map %s is gone. Choose another with !map.", query)
-	}
-	return name, nil
-}
-
-// hostableMap gives the one map that query means, if it loads. The empty query means any.
-func (m *Manager) hostableMap(query string, version w3gs.Version) (string, error) {
-	switch names := m.cfg.Maps.Search(query); {
-	case len(names) == 1:
-		if _, err := m.cfg.Maps.Load(names[0], version); err != nil {
-			return "", fmt.Errorf("cannot host %w", err)
+	if req.Owner.Name != "" {
+		if _, taken := m.claims.LoadOrStore(req.Owner.Folded(), true); taken {
+			return Hosted{}, command.Refuse("A lobby is being opened for %s already.", req.Owner.Name)
 		}
-		return names[0], nil
-	case len(names) == 0 && query == "":
-		return "", errors.New("the map folder is empty; ask an admin to add a map")
-	case len(names) == 0:
-		return "", fmt.Errorf("no map matches %q; check the name, or have the file put in the map folder", query)
-	case query == "":
-		return "", fmt.Errorf("choose a map with !map <name>: %s", someOf(names))
-	default:
-		return "", fmt.Errorf("several maps match; give more of the name: %s", someOf(names))
+		defer m.claims.Delete(req.Owner.Folded())
 	}
+	hosted, err := m.openOrQueue(ctx, req, m.Role(by))
+	return hosted, explain(err)
 }
 
-// someOf lists as many names as fit in a chat line.
-func someOf(names []string) string {
-	const room = 70
-	list := names[0]
-	for i, name := range names[1:] {
-		if len(list)+len(name) > room {
-			return fmt.Sprintf("%s and %d more", list, len(names)-1-i)
+func (m *Manager) mayHost(ctx context.Context, by, owner stats.Identity) error {
+	if !owner.Is(by) {
+		if err := m.mayActOn(by, owner); err != nil {
+			return err
 		}
-		list += ", " + name
+	} else if m.settings.Load().Options.OnlyAdminsHost && m.Role(by) < command.Admin {
+		return command.Refuse("Only admins may host on this bot.")
 	}
-	return list
+	return m.checkUnbanned(ctx, owner)
 }
 
-func (r request) host(c *command.Call, private bool) error {
-	name := c.Text("name")
-	if r.cfg.Options.OnlyAdminsHost && c.Rights() < command.Admin {
-		return command.Refusal("Only admins may host on this bot.")
-	}
-	if len(name) > w3gs.MaxGameName {
+func checkName(name string) error {
+	switch {
+	case strings.TrimSpace(name) == "":
+		return command.Refuse("A game needs a name.")
+	case len(name) > w3gs.MaxGameName:
 		return command.Refuse("That name is %d bytes long. The limit is %d.", len(name), w3gs.MaxGameName)
+	case strings.ContainsFunc(name, unicode.IsControl):
+		return command.Refuse("A game's name cannot hold control characters.")
 	}
-	if strings.ContainsFunc(name, unicode.IsControl) {
-		return command.Refusal("A game's name cannot hold control characters.")
-	}
-	if lobby, ok := r.games.lobbyOf(c.Identity); ok {
-		return command.Refuse(`Your lobby "%s" is still open. Close it with !unhost.`, lobby.Name)
-	}
-	mapName, err := r.currentMap()
-	if err != nil {
-		return err
-	}
-	_, err = r.open(r.ctx, link.Request{
-		Name: name, Map: mapName, Version: r.realm.Options().GameVersion, Private: private, Owner: c.Identity,
-	})
-	if err != nil {
-		return explain(err)
-	}
-	c.Reply(`Hosted "%s". Join it now.`, name)
 	return nil
 }
 
-func (r request) unhost(c *command.Call) error {
-	lobby, found := r.games.lobbyOf(c.Identity)
-	if c.Has("game") {
-		// To others a foreign lobby looks absent, so that private names cannot be guessed here.
-		lobby, found = r.games.lobby(func(s link.Status) bool {
-			return stats.Fold(s.Name) == stats.Fold(c.Text("game")) && (s.Owner.Is(c.Identity) || c.Rights() >= command.Admin)
-		})
-		if !found {
-			return command.Refusal("No lobby that you may close has that name.")
+func (m *Manager) requestFor(wish Wish) (link.Request, error) {
+	s := m.settings.Load()
+	req := link.Request{
+		Name: wish.Name, Version: s.versionFor(wish.Owner), Private: wish.Private, Owner: wish.Owner, Mode: wish.Mode, Held: wish.Held, Save: wish.save,
+	}
+	err := checkName(wish.Name)
+	if err != nil {
+		return req, err
+	}
+	if req.Map, err = m.mapOrDefault(wish.Map, req.Version); err != nil {
+		return req, err
+	}
+	if wish.Observers {
+		req.Observers = w3gs.FullObservers
+	}
+	if !wish.Unrated {
+		req.League = s.leagueOfMap(req.Map)
+	}
+	if err := settleMode(&req); err != nil {
+		return req, asSentence(err)
+	}
+	return req, nil
+}
+
+// settleMode checks the mode, and spells it as the league does.
+func settleMode(req *link.Request) (err error) {
+	if req.Mode != "" && req.League != nil {
+		if req.Mode, err = req.League.Mode(req.Mode); err != nil {
+			return err
 		}
 	}
-	if !found {
-		return command.Refusal("You have no open lobby.")
+	return w3map.CheckHCL(req.Mode, w3gs.MaxSlots)
+}
+
+func (m *Manager) openOrQueue(ctx context.Context, req link.Request, level command.Role) (Hosted, error) {
+	q := m.queueOf(req.Owner)
+	// The queue is asked first, since an entry leaves it only once its lobby is known.
+	if q != nil {
+		if place := q.replace(req); place > 0 {
+			return Hosted{Place: place}, nil
+		}
 	}
-	if err := r.cfg.Host.Unhost(r.ctx, lobby.Key); err != nil {
+	if lobby, ok := m.games.lobbyOf(req.Owner); ok {
+		return Hosted{}, stillOpen(lobby)
+	}
+	if q != nil {
+		m.serve(ctx, q) // those who came earlier go first
+	}
+	lobby, err := m.open(ctx, req)
+	if q == nil || !mustWait(err) {
+		return Hosted{Lobby: lobby}, err
+	}
+	place, err := q.add(req, level)
+	return Hosted{Place: place}, err
+}
+
+func stillOpen(lobby link.Status) error {
+	return command.Refuse(`Your lobby "%s" is still open. Close it with !unhost.`, lobby.Name)
+}
+
+// mustWait tells whether the host may do later what it cannot do now.
+func mustWait(err error) bool {
+	return errors.Is(err, link.ErrBusy) || errors.Is(err, link.ErrFull) || errors.Is(err, link.ErrOffline) ||
+		errors.Is(err, link.ErrUnreachable) || errors.Is(err, errPaused)
+}
+
+func (m *Manager) open(ctx context.Context, req link.Request) (link.Status, error) {
+	state := m.switches.get()
+	if state.paused {
+		return link.Status{}, errPaused
+	}
+	release, ok := m.games.reserve(state.maxGames)
+	if !ok {
+		return link.Status{}, link.ErrFull
+	}
+	defer release()
+	status, err := m.cfg.Host.Open(ctx, req)
+	if err == nil {
+		m.games.opened(status)
+		m.news.publish(Event{Kind: LobbyOpened, Lobby: status})
+	}
+	return status, err
+}
+
+// Unhost closes a lobby for its owner or an admin, and returns when it is gone.
+func (m *Manager) Unhost(ctx context.Context, by stats.Identity, key string) error {
+	lobby, ok := m.games.status(key)
+	if !ok {
+		return explain(link.ErrNoLobby)
+	}
+	if !m.isOwnerOrAdmin(by, lobby) {
+		return command.Refuse("Only the owner and admins may close a lobby.")
+	}
+	if err := m.cfg.Host.Unhost(ctx, key); err != nil {
 		return explain(err)
 	}
 	select { // a !pub right behind must find the lobby gone
-	case <-r.games.leftLobby(lobby.Key):
-	case <-r.ctx.Done():
+	case <-m.games.leftLobby(key):
+	case <-ctx.Done():
 	}
-	c.Reply(`Closed "%s".`, lobby.Name)
+	if !lobby.Owner.Is(by) {
+		m.audit(ctx, by, "unhost", lobby.Name, "")
+	}
 	return nil
+}
+
+func (m *Manager) isOwnerOrAdmin(who stats.Identity, game link.Status) bool {
+	return who.Name != "" && game.Owner.Is(who) || m.Role(who) >= command.Admin
 }
 
 // explain puts a host's refusal in words for a player.
 func explain(err error) error {
 	switch {
 	case errors.Is(err, link.ErrNameTaken):
-		return command.Refusal("Another game has that name. Choose a different one.")
+		return command.Refuse("Another game has that name. Choose a different one.")
 	case errors.Is(err, link.ErrBusy):
-		return command.Refusal("Every hosting account has a lobby open. Try again when one starts.")
+		return command.Refuse("Every hosting account has a lobby open. Try again when one starts.")
 	case errors.Is(err, link.ErrFull):
-		return command.Refusal("The bot runs as many games as it may. Try again when one ends.")
+		return command.Refuse("The bot runs as many games as it may. Try again when one ends.")
 	case errors.Is(err, link.ErrOffline):
-		return command.Refusal("No hosting account is logged on. Try again in a minute.")
+		return command.Refuse("No hosting account is logged on. Try again in a minute.")
+	case errors.Is(err, link.ErrClosing):
+		return command.Refuse("The bot is shutting down, and opens no more lobbies.")
 	case errors.Is(err, link.ErrNoLobby):
-		return command.Refusal("That lobby has already started or closed.")
+		return command.Refuse("That lobby has already started or closed.")
+	case errors.Is(err, link.ErrNoGame):
+		return command.Refuse("That game is over.")
+	case errors.Is(err, errPaused):
+		return command.Refuse("The host takes no work until !es.")
 	}
 	return err
 }

@@ -1,28 +1,26 @@
-// Package manager answers players' commands, keeps autohosted lobbies open and stores results.
+// Package manager answers commands, queues requests for lobbies, decides who
+// may join, and books results.
+//
+// Its exported methods that take the identity of whoever asks check that
+// person's rights, and fail with a command.Refusal if it is their fault. The
+// chat commands go through the same methods.
 package manager
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
-	"slices"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"wisp/bot/command"
 	"wisp/bot/link"
 	"wisp/bot/realm"
 	"wisp/maps/catalog"
-	"wisp/stats"
 	"wisp/stats/archive"
 	"wisp/stats/store"
 	"wisp/w3gs"
 )
-
-// Options is the [manager] section of the config.
-type Options struct {
-	// OnlyAdminsHost keeps !pub and !priv from everyone else.
-	OnlyAdminsHost bool `toml:"only_admins_host"`
-}
 
 // Realm is the chat side of a *realm.Realm.
 type Realm interface {
@@ -30,7 +28,14 @@ type Realm interface {
 	Status() []realm.AccountStatus
 	Messages() <-chan realm.Message
 	Whisper(to, text string)
+	WhisperFirst(to, text string)
 	Say(text string)
+	Command(ctx context.Context, text string) ([]string, error)
+	Move(channel string) error
+	Channel() (name string, users int)
+	InChannel(name string) bool
+	IsFriend(name string) bool
+	RefreshFriends(ctx context.Context) (friends, clan int, err error)
 }
 
 // Maps is the map folder.
@@ -39,119 +44,101 @@ type Maps interface {
 	Load(name string, version w3gs.Version) (*catalog.Map, error)
 }
 
-// Store is the database.
-type Store interface {
-	SaveGame(ctx context.Context, game *stats.Game) (int64, error)
-	PlayerSummary(ctx context.Context, who stats.Identity) (store.PlayerSummary, error)
-	DotaSummary(ctx context.Context, who stats.Identity) (store.DotaSummary, error)
+// Process is the program around the manager.
+type Process interface {
+	// Reload applies the config file anew, and names the changed settings that need a restart.
+	Reload(ctx context.Context) (needRestart []string, err error)
+	// Drain stops the bot once its games have ended.
+	Drain()
+	Stop()
 }
 
 // Config is all that a Manager works with.
 type Config struct {
-	Options  Options
-	Autohost []Autohost
-	// DefaultMap is hosted for players who chose none. If it is empty, a folder's only map is.
-	DefaultMap string
+	Settings
 	// GameCommands are those that lobbies and games answer themselves.
 	GameCommands []command.Info
+	Version      string // of the program
 
+	Store   *store.Store
+	Replays *archive.Dir
+	Log     *slog.Logger
+
+	// Without these the manager serves a bot that is not running, and takes only commands about records.
 	Host    link.Host
 	Realms  []Realm
 	Maps    Maps
-	Store   Store
-	Replays *archive.Dir
-	Log     *slog.Logger
+	Process Process
 }
 
 // Manager implements link.Manager.
 type Manager struct {
-	cfg   Config
-	guide command.Guide
-	games *games
-	users *users
-	work  sync.WaitGroup
+	cfg      Config // but for its Settings
+	settings atomic.Pointer[settings]
+	started  time.Time
+	guide    command.Guide
+
+	games     *games
+	users     *users
+	admins    admins
+	joiners   *joiners
+	switches  switches
+	queues    map[string]*queue // by realm
+	autohosts autohosts
+	news      news
+	stale     signal // ratings are being recomputed
+
+	claims sync.Map // the owners, folded, for whom a request is under way
+	work   sync.WaitGroup
 }
 
-// New fails if a map that cfg names cannot be hosted.
-func New(cfg Config) (*Manager, error) {
-	m := &Manager{cfg: cfg, guide: Commands(cfg.GameCommands), games: newGames(), users: newUsers()}
-	m.cfg.Autohost = slices.Clone(cfg.Autohost)
-	for i := range m.cfg.Autohost {
-		entry := &m.cfg.Autohost[i]
-		name, err := m.hostableMap(entry.Map, entry.GameVersion)
-		if err != nil {
-			return nil, fmt.Errorf("autohost %q: %w", entry.Name, err)
-		}
-		entry.Map = name
+// New fails if a map or file that cfg names cannot be used.
+func New(ctx context.Context, cfg Config) (*Manager, error) {
+	m := &Manager{
+		cfg: cfg, started: time.Now(), guide: Commands(cfg.GameCommands),
+		games: newGames(), users: newUsers(), joiners: newJoiners(), queues: map[string]*queue{},
 	}
+	m.autohosts.changed, m.stale = newSignal(), newSignal()
 	for _, r := range cfg.Realms {
-		if cfg.DefaultMap == "" {
-			break
-		}
-		if _, err := m.hostableMap(cfg.DefaultMap, r.Options().GameVersion); err != nil {
-			return nil, fmt.Errorf("maps.default: %w", err)
-		}
+		m.queues[r.Options().Name] = newQueue(r)
 	}
-	return m, nil
+	return m, m.Reconfigure(ctx, cfg.Settings)
 }
 
-// Run works until ctx ends. The methods of link.Manager work before and after it too.
+// Run works until ctx ends. All other methods work before and after it too.
 func (m *Manager) Run(ctx context.Context) {
 	for _, r := range m.cfg.Realms {
 		m.work.Go(func() { m.listen(ctx, r) })
 	}
-	for _, entry := range m.cfg.Autohost {
-		m.work.Go(func() { m.autohost(ctx, entry) })
+	for _, q := range m.queues {
+		m.work.Go(func() { m.tend(ctx, q) })
 	}
+	m.work.Go(func() { m.superviseAutohosts(ctx) })
+	m.work.Go(func() { m.followRerating(ctx) })
 	m.work.Wait()
-}
-
-// Lookup implements link.Manager.
-func (m *Manager) Lookup(_ context.Context, j link.Joiner) (link.Profile, error) {
-	return link.Profile{Role: m.role(j.Identity)}, nil
-}
-
-// Did implements link.Manager.
-func (m *Manager) Did(_ context.Context, q link.Question) error {
-	m.cfg.Log.Info("admin command", "admin", q.Caller.Name, "line", q.Line)
-	return nil
-}
-
-// role never finds a LAN player, since no realm may be called stats.LAN.
-func (m *Manager) role(who stats.Identity) command.Role {
-	for _, r := range m.cfg.Realms {
-		options := r.Options()
-		for _, name := range options.RootAdmins {
-			if who.Is(stats.Identity{Realm: options.Name, Name: name}) {
-				return command.Root
-			}
-		}
-	}
-	return command.Everyone
 }
 
 // Changed implements link.Manager.
 func (m *Manager) Changed(s link.Status) { m.games.changed(s) }
 
-// Report implements link.Manager.
-func (m *Manager) Report(ctx context.Context, r link.Result) error {
-	id, err := m.cfg.Store.SaveGame(ctx, &r.Game)
-	if err != nil {
-		return fmt.Errorf("store game %q: %w", r.Game.Name, err)
+// signal wakes one goroutine, however often it is raised meanwhile.
+type signal chan struct{}
+
+func newSignal() signal { return make(signal, 1) }
+
+func (s signal) raise() {
+	select {
+	case s <- struct{}{}:
+	default:
 	}
-	if r.Replay != "" {
-		if err := m.cfg.Replays.Put(id, r.Replay); err != nil {
-			return fmt.Errorf("file the replay of game %d: %w", id, err)
-		}
-	}
-	m.cfg.Log.Info("result stored", "game", r.Game.Name, "id", id)
-	return nil
 }
 
-func (m *Manager) open(ctx context.Context, req link.Request) (link.Status, error) {
-	status, err := m.cfg.Host.Open(ctx, req)
-	if err == nil {
-		m.games.opened(status)
-	}
-	return status, err
+// turn is a lock that may be held over a slow call.
+type turn chan struct{}
+
+func newTurn() turn { return make(turn, 1) }
+
+func (t turn) take() (release func()) {
+	t <- struct{}{}
+	return func() { <-t }
 }

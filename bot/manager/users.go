@@ -7,6 +7,8 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"golang.org/x/time/rate"
 
+	"wisp/bot/command"
+	"wisp/bot/link"
 	"wisp/stats"
 )
 
@@ -21,16 +23,21 @@ type users struct {
 	mu sync.Mutex
 	// A name in a game may be unproved, so it must not touch the account of that name.
 	onRealm, inGames *simplelru.LRU[stats.Identity, *user]
+
+	terminal     user
+	terminalTurn turn
 }
 
 // user has two lanes, so that hosting neither waits for questions nor pays for them.
 type user struct {
 	hosting, asking lane
-	chosenMap       string // belongs to the hosting lane
+	// These belong to the hosting lane.
+	chosenMap string
+	save      link.SavedGame
 }
 
 func newUsers() *users {
-	return &users{onRealm: newLRU[stats.Identity, *user](usersKept), inGames: newLRU[stats.Identity, *user](usersKept)}
+	return &users{onRealm: newLRU[stats.Identity, *user](usersKept), inGames: newLRU[stats.Identity, *user](usersKept), terminalTurn: newTurn()}
 }
 
 func (u *users) account(who stats.Identity) *user { return u.get(u.onRealm, who) }
@@ -65,16 +72,16 @@ func (l *lane) admit(reply func(string)) bool {
 	if l.limit.Allow() {
 		return true
 	}
-	l.refuse("Too many commands. Wait a few seconds.", reply)
+	l.refuse(command.Refuse("Too many commands. Wait a few seconds."), reply)
 	return false
 }
 
-func (l *lane) refuse(why string, reply func(string)) {
+func (l *lane) refuse(why error, reply func(string)) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if time.Since(l.warnedAt) >= commandBurst*commandEvery {
 		l.warnedAt = time.Now()
-		reply(why)
+		reply(why.Error())
 	}
 }
 

@@ -127,6 +127,9 @@ func (a *account) serve(ctx context.Context, session *bnet.Session) error {
 	}
 	<-a.turn
 	defer a.goOffline()
+	if a == a.realm.chatAccount() {
+		_, _, _ = a.realm.RefreshFriends(ctx) // fails only with the session, which the loop sees
+	}
 	for {
 		var confirm <-chan time.Time
 		if a.sync(ctx, link) {
@@ -222,12 +225,13 @@ func (a *account) returnToChannel(ctx context.Context, link *link) error {
 		}
 		a.shown = bnet.Advert{}
 	}
-	if err := link.JoinChannel(ctx, a.realm.opts.Channel); err != nil {
+	channel, _ := a.realm.Channel()
+	if err := link.JoinChannel(ctx, channel); err != nil {
 		return err
 	}
 	a.realm.mu.Lock()
 	defer a.realm.mu.Unlock()
-	link.inChannel = true
+	link.inChannel = channel == a.realm.channel // unless the bot was moved meanwhile
 	a.realm.work.raise()
 	return nil
 }

@@ -5,38 +5,44 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"wisp/bnet"
+	"wisp/w3gs"
 )
 
 const (
 	maxQueued       = 1024 // lines in all
+	urgentRoom      = 256  // more, for urgent ones
 	maxQueuedForOne = 64
 	lineLifetime    = 2 * time.Minute // an answer later than this only confuses
 	maxLineTries    = 3
 )
 
 // Whisper queues text for a user. It never blocks. Line breaks start new messages.
-func (r *Realm) Whisper(to, text string) {
-	if !bnet.IsAccountName(to) {
-		r.log.Debug("no account can have this name, so it gets no whisper", "to", to)
+func (r *Realm) Whisper(to, text string) { r.whisper(address{to: to}, text) }
+
+// WhisperFirst is Whisper for what a user waits on. It goes before all other chat.
+func (r *Realm) WhisperFirst(to, text string) { r.whisper(address{to: to, urgent: true}, text) }
+
+func (r *Realm) whisper(a address, text string) {
+	if !bnet.IsAccountName(a.to) {
+		r.log.Debug("no account can have this name, so it gets no whisper", "to", a.to)
 		return
 	}
-	r.post(to, "/w "+to+" ", text)
+	r.post(a, "/w "+a.to+" ", text)
 }
 
 // Say queues text for the channel. It never blocks. A lone account is out of
 // the channel while it holds a lobby, and the text then waits for its return.
-func (r *Realm) Say(text string) { r.post("", "", text) }
+func (r *Realm) Say(text string) { r.post(address{}, "", text) }
 
-func (r *Realm) post(to, prefix, text string) {
+func (r *Realm) post(a address, prefix, text string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	defer r.work.raise()
 	for message := range messages(prefix, text, r.opts.Quota.longest()) {
-		if !r.outbox.add(to, message) {
-			r.log.Warn("dropped chat, since too much is waiting for the realm's quota; host_accounts would share the load", "to", to)
+		if !r.outbox.add(a, message) {
+			r.log.Warn("dropped chat, since too much is waiting for the realm's quota; host_accounts would share the load", "to", a.to)
 			return
 		}
 	}
@@ -52,7 +58,7 @@ func messages(prefix, text string, limit int) iter.Seq[string] {
 				if start == "" && rest[0] == '/' {
 					start = " "
 				}
-				end := cutPoint(rest, limit-len(start))
+				end := w3gs.LineEnd(rest, limit-len(start))
 				if !yield(start + strings.TrimRight(rest[:end], " ")) {
 					return
 				}
@@ -73,28 +79,13 @@ func blankControls(text string) string {
 	return string(b)
 }
 
-// cutPoint ends a line at a space if one is near, and otherwise between characters.
-func cutPoint(text string, limit int) int {
-	if len(text) <= limit {
-		return len(text)
-	}
-	if space := strings.LastIndexByte(text[:limit+1], ' '); space > limit/2 {
-		return space
-	}
-	for end := limit; end > limit-utf8.UTFMax; end-- {
-		if utf8.RuneStart(text[end]) {
-			return end
-		}
-	}
-	return limit
-}
-
 // line is one message on its way to the realm.
 type line struct {
 	text    string
 	queued  time.Time
 	sending bool
 	tries   int
+	done    chan<- outcome // of a command whose sender waits
 }
 
 // settle ends one try, and tells whether it was the last.
@@ -104,10 +95,16 @@ func (l *line) settle(delivered bool) bool {
 	return delivered || l.tries == maxLineTries
 }
 
+// address names a user, or with "" the channel.
+type address struct {
+	to     string
+	urgent bool
+}
+
 // conversation holds the lines for one user, or for the channel. Only the
 // first is ever under way, which keeps them in order across accounts.
 type conversation struct {
-	to     string
+	address
 	lines  []*line
 	served time.Time // conversations take turns, so a long answer delays no other
 }
@@ -117,14 +114,14 @@ type outbox struct {
 	size          int
 }
 
-func (o *outbox) add(to, text string) bool {
-	if o.size == maxQueued {
+func (o *outbox) add(a address, text string) bool {
+	if o.size >= maxQueued && !a.urgent || o.size >= maxQueued+urgentRoom {
 		return false
 	}
 	now := time.Now()
-	i := slices.IndexFunc(o.conversations, func(c *conversation) bool { return bnet.SameName(c.to, to) })
+	i := slices.IndexFunc(o.conversations, func(c *conversation) bool { return c.urgent == a.urgent && bnet.SameName(c.to, a.to) })
 	if i < 0 {
-		i, o.conversations = len(o.conversations), append(o.conversations, &conversation{to: to, served: now})
+		i, o.conversations = len(o.conversations), append(o.conversations, &conversation{address: a, served: now})
 	}
 	c := o.conversations[i]
 	if len(c.lines) == maxQueuedForOne {

@@ -28,11 +28,11 @@ func TestMessagesArriveOnceAndKeepTheirBytes(t *testing.T) {
 		ann := w.user("ann")
 		w.Say("its own talk")
 		ann.say("caf\xE9")
-		assert.Equal(t, []Message{{"ann", "caf\xE9", false}}, w.unread())
+		assert.Equal(t, []Message{{From: "ann", Text: "caf\xE9"}}, w.unread())
 		ann.say("/w bot sc")
 		ann.say("/w bot2 !map dota")
 		ann.join("Some game")
-		assert.Equal(t, []Message{{"ann", "!map dota", true}}, w.unread())
+		assert.Equal(t, []Message{{From: "ann", Text: "!map dota", Whisper: true}}, w.unread())
 	}, withPool(2))
 }
 

@@ -135,16 +135,29 @@ func (r *Realm) jobs(now time.Time, wake *alarm) []job {
 	if dropped := r.outbox.expire(now); dropped > 0 {
 		r.log.Warn("dropped chat that no account could send in time", "lines", dropped)
 	}
+	return append(jobs, r.chatJobs(now, talkers, whisperers)...)
+}
+
+// chatJobs puts urgent conversations first, at the rank of the foremost chat, so that they overtake no more spoof checks than it would.
+func (r *Realm) chatJobs(now time.Time, talkers, whisperers []*link) []job {
+	var urgent, others []job
+	foremost := alarm{now.Add(chatHandicap)}
 	for _, c := range r.outbox.conversations {
+		foremost.set(c.served.Add(chatHandicap))
 		switch {
 		case c.lines[0].sending:
+		case c.urgent:
+			urgent = append(urgent, r.chatJob(c, whisperers))
 		case c.to == "":
-			jobs = append(jobs, r.chatJob(c, talkers))
+			others = append(others, r.chatJob(c, talkers))
 		default:
-			jobs = append(jobs, r.chatJob(c, whisperers))
+			others = append(others, r.chatJob(c, whisperers))
 		}
 	}
-	return jobs
+	for i := range urgent {
+		urgent[i].rank = foremost.at
+	}
+	return append(urgent, others...)
 }
 
 func (l *link) commandJob() job {
@@ -155,6 +168,9 @@ func (l *link) commandJob() job {
 		finish: func(o outcome) {
 			if command.settle(o.delivered) {
 				l.commands = l.commands[1:]
+				if command.done != nil {
+					command.done <- o
+				}
 			}
 		},
 	}

@@ -260,7 +260,12 @@ func (u *user) texts(kind bncs.EventKind) (texts []string) {
 	return texts
 }
 
-func (w *world) unread() (messages []Message) {
+// unread leaves out who has left the channel.
+func (w *world) unread() []Message {
+	return slices.DeleteFunc(w.allUnread(), func(m Message) bool { return m.Left })
+}
+
+func (w *world) allUnread() (messages []Message) {
 	synctest.Wait()
 	for len(w.Messages()) > 0 {
 		messages = append(messages, <-w.Messages())

@@ -84,7 +84,7 @@ func TestRefusedAdvertFreesTheAccountAndReturnsIt(t *testing.T) {
 		}
 		pass(0)
 		ann.say("!pub other")
-		assert.Equal(t, []Message{{"ann", "!pub other", false}}, w.unread())
+		assert.Equal(t, []Message{{From: "ann", Text: "!pub other"}}, w.unread())
 		require.NoError(t, ann.find("Taken"))
 		w.advertise(strings.Repeat("x", 31))
 	})

@@ -45,7 +45,7 @@ func TestLobbyLifeOverTCP(t *testing.T) {
 	w := onLoopback(t, withPool(2))
 	ann, bob := w.user("ann"), w.user("bob")
 	ann.say("/w bot !pub Life")
-	assert.Equal(t, Message{"ann", "!pub Life", true}, <-w.Messages())
+	assert.Equal(t, Message{From: "ann", Text: "!pub Life", Whisper: true}, <-w.Messages())
 	w.Whisper("ann", strings.Repeat("x", 153))
 	w.await("the longest whisper arrives", func() bool { return len(ann.texts(bncs.EventWhisper)) == 1 })
 

@@ -19,10 +19,12 @@ const (
 	lowestPort = 1024 // PvPGN advertises 6112 in place of a lower one
 )
 
-// Message is a whisper to any of the accounts, or talk in the channel.
+// Message is a whisper to any of the accounts, talk in the channel, or news that a user has left it.
 type Message struct {
 	From, Text string
 	Whisper    bool
+	Server     bool // the realm itself whispers
+	Left       bool
 }
 
 // AccountStatus is the state of one account.
@@ -48,11 +50,13 @@ type Realm struct {
 	advised  sync.Once
 
 	// mu guards what follows, and the marked fields of accounts, links, listings and checks.
-	mu       sync.Mutex
-	outbox   outbox
-	checks   map[string][]*check // by lower-cased name
-	evidence map[string]evidence // likewise
-	verdicts []delivery
+	mu               sync.Mutex
+	outbox           outbox
+	channel          string
+	present, friends map[string]bool     // by lower-cased name
+	checks           map[string][]*check // by lower-cased name
+	evidence         map[string]evidence // likewise
+	verdicts         []delivery
 }
 
 // signal wakes one goroutine, however often it is raised meanwhile.
@@ -84,6 +88,7 @@ func New(opts Options, gamePort uint16, log *slog.Logger) (*Realm, error) {
 		messages: make(chan Message, maxUnread), work: newSignal(),
 		checks: map[string][]*check{}, evidence: map[string]evidence{},
 	}
+	r.channel, r.present, r.friends = r.opts.Channel, map[string]bool{}, map[string]bool{}
 	for _, credentials := range opts.accounts() {
 		cfg, err := opts.Session(credentials)
 		if err != nil {
@@ -132,7 +137,9 @@ func (r *Realm) Messages() <-chan Message { return r.messages }
 func (r *Realm) chatAccount() *account { return r.accounts[0] }
 
 // hostAccounts are the pool, or the chat account if there is none.
-func (r *Realm) hostAccounts() []*account { return r.accounts[min(1, len(r.accounts)-1):] }
+func (r *Realm) hostAccounts() []*account {
+	return r.accounts[len(r.accounts)-max(1, len(r.opts.HostAccounts)):]
+}
 
 func (r *Realm) isOwn(name string) bool {
 	return slices.ContainsFunc(r.accounts, func(a *account) bool { return bnet.SameName(a.name, name) })
@@ -149,8 +156,16 @@ func (r *Realm) hear(a *account, event bncs.ChatEvent) {
 		if a != r.chatAccount() { // idle pool accounts hear it too
 			return
 		}
+	case bncs.EventChannel, bncs.EventUserPresent, bncs.EventUserJoined, bncs.EventUserLeft:
+		if a != r.chatAccount() {
+			return
+		}
+		if r.notePresence(event); event.Kind != bncs.EventUserLeft {
+			return
+		}
+		event.Text = ""
 	case bncs.EventChannelFull, bncs.EventChannelRestricted:
-		a.log.Warn("the channel is full or restricted, so only whispers work; set another channel", "channel", r.opts.Channel)
+		a.log.Warn("the channel is full or restricted, so only whispers work; set another channel")
 		return
 	case bncs.EventInfo, bncs.EventError:
 		a.log.Debug("the realm says", "text", event.Text)
@@ -158,11 +173,13 @@ func (r *Realm) hear(a *account, event bncs.ChatEvent) {
 	default:
 		return
 	}
-	if r.isOwn(event.User) || !bnet.IsAccountName(event.User) {
+	msg := Message{From: event.User, Text: event.Text, Whisper: event.Kind == bncs.EventWhisper, Left: event.Kind == bncs.EventUserLeft}
+	msg.Server = msg.Whisper && bnet.IsRealm(msg.From, r.opts.ServerName)
+	if !msg.Server && (r.isOwn(msg.From) || !bnet.IsAccountName(msg.From)) {
 		return
 	}
 	select {
-	case r.messages <- Message{event.User, event.Text, event.Kind == bncs.EventWhisper}:
+	case r.messages <- msg:
 	default:
 		a.log.Debug("dropped a message, since too many are unread", "from", event.User)
 	}

@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -41,6 +42,9 @@ type bot struct {
 	manager  *manager.Manager
 
 	metrics *prometheus.Registry
+
+	reread    func() (*config.Config, error) // nil if there is no config to read
+	reloading sync.Mutex
 
 	inherited inheritance
 	alive     context.Context
@@ -140,8 +144,8 @@ func (b *bot) wire() (err error) {
 	if err != nil {
 		return err
 	}
-	b.manager, err = manager.New(manager.Config{
-		Options: b.cfg.Manager, Autohost: b.cfg.Autohost, DefaultMap: b.cfg.Maps.Default, GameCommands: game.Commands(),
+	b.manager, err = manager.New(b.alive, manager.Config{
+		Settings: b.cfg.ManagerSettings(), GameCommands: game.Commands(), Version: thisBuild().Version, Process: controls{b},
 		Host: b.host, Realms: chats, Maps: b.maps, Store: b.store, Replays: archive.New(b.cfg.ReplayDir(), b.cfg.Replays), Log: b.log,
 	})
 	return err
@@ -164,6 +168,14 @@ func (b *bot) run(ctx context.Context) error {
 	parts.Go(func() error { return b.host.Run(ctx, b.manager) })
 	parts.Go(func() error {
 		b.manager.Run(ctx)
+		return nil
+	})
+	parts.Go(func() error {
+		b.store.Run(ctx, b.cfg.Backups, b.log)
+		return nil
+	})
+	parts.Go(func() error {
+		b.serveAdmin(ctx)
 		return nil
 	})
 	return parts.Wait()

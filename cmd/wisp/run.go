@@ -30,19 +30,9 @@ type runCmd struct {
 }
 
 func (r *runCmd) Run(ctx context.Context, out *console) error {
-	cfg, err := r.settings()
+	cfg, looseMaps, err := r.configure()
 	if err != nil {
 		return err
-	}
-	var looseMaps []*catalog.Map
-	if r.Map != "" {
-		m, err := r.autohostMap(cfg)
-		if err != nil {
-			return err
-		}
-		looseMaps = append(looseMaps, m)
-	} else if r.GameVersion != (w3gs.Version{}) {
-		return errors.New("--game-version goes with --map; for anything else, set game_version in the config")
 	}
 	if held, isDryRun := os.LookupEnv(dryRunVariable); isDryRun {
 		if err := dryRun(ctx, held, cfg, looseMaps); err != nil {
@@ -54,9 +44,24 @@ func (r *runCmd) Run(ctx context.Context, out *console) error {
 	return r.serve(context.WithoutCancel(ctx), out, cfg, looseMaps)
 }
 
+// configure gives the config with the flags laid over it, and the map of --map.
+func (r *runCmd) configure() (*config.Config, []*catalog.Map, error) {
+	cfg, err := r.settings()
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case r.Map != "":
+		m, err := r.autohostMap(cfg)
+		return cfg, []*catalog.Map{m}, err
+	case r.GameVersion != (w3gs.Version{}):
+		return nil, nil, errors.New("--game-version goes with --map; for anything else, set game_version in the config")
+	}
+	return cfg, nil, nil
+}
+
 // serve answers signals itself, since the first one only asks it to drain.
 func (r *runCmd) serve(ctx context.Context, out *console, cfg *config.Config, looseMaps []*catalog.Map) error {
-	signals := listenForSignals()
+	signals, hangups := listenForSignals(), listenForHangups()
 	log, flush := newLogger(out.stderr, r.LogLevel)
 	defer flush()
 	inherited, err := inherit()
@@ -76,6 +81,12 @@ func (r *runCmd) serve(ctx context.Context, out *console, cfg *config.Config, lo
 	program := installedProgram()
 	b.writeState(program, "")
 	go b.informDoctor()
+	b.reread = func() (*config.Config, error) {
+		cfg, _, err := r.configure()
+		return cfg, err
+	}
+	go b.reloadOn(hangups)
+	go b.obeyTerminal(os.Stdin, out)
 	go b.obey(b.alive, signals, func(ctx context.Context) {
 		log.Info("upgrading", "program", program)
 		err := b.upgrade(ctx, program)

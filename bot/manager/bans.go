@@ -1,0 +1,92 @@
+package manager
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"time"
+
+	"wisp/bot/command"
+	"wisp/stats"
+	"wisp/stats/store"
+)
+
+// Ban bans a player, an address or both, and removes them from open lobbies. It gives the id of the audit entry.
+func (m *Manager) Ban(ctx context.Context, by stats.Identity, order store.BanOrder) (ban store.Ban, auditID int64, err error) {
+	if err := m.mayActOn(by, order.Player); err != nil {
+		return ban, 0, err
+	}
+	if m.Role(order.Player) >= m.Role(by) {
+		return ban, 0, command.Refuse("You cannot ban %s, whose rights are no lower than yours.", order.Player.Name)
+	}
+	ban, auditID, err = m.cfg.Store.AddBan(ctx, by, order)
+	return ban, auditID, m.recordsChanged(ctx, err)
+}
+
+// Unban lifts every running ban on a name, or on exactly a range. They stay in the history.
+func (m *Manager) Unban(ctx context.Context, by stats.Identity, target store.Target, reason string) (auditID int64, err error) {
+	if err := m.mayActOn(by, target.Player); err != nil {
+		return 0, err
+	}
+	_, auditID, err = m.cfg.Store.Unban(ctx, by, target, reason)
+	if errors.Is(err, store.ErrNotFound) {
+		return 0, command.Refuse("There is no ban on %s.", target)
+	}
+	return auditID, m.recordsChanged(ctx, err)
+}
+
+// LiftBan lifts one ban, even a past one, and with an automatic ban its points.
+func (m *Manager) LiftBan(ctx context.Context, by stats.Identity, id int64, reason string) (auditID int64, err error) {
+	if err := m.mayChangeBan(ctx, by, id); err != nil {
+		return 0, err
+	}
+	auditID, err = m.cfg.Store.LiftBan(ctx, by, id, reason)
+	return auditID, m.recordsChanged(ctx, err)
+}
+
+func (m *Manager) mayChangeBan(ctx context.Context, by stats.Identity, id int64) error {
+	if err := m.require(by, command.Admin); err != nil {
+		return err
+	}
+	ban, err := m.cfg.Store.Ban(ctx, id)
+	if errors.Is(err, store.ErrNotFound) {
+		return command.Refuse("There is no ban %d.", id)
+	}
+	return cmp.Or(err, m.mayActOn(by, ban.Player))
+}
+
+// recordsChanged takes the outcome of a change to bans or standings, and brings open lobbies up to date.
+func (m *Manager) recordsChanged(ctx context.Context, err error) error {
+	if err == nil {
+		m.refreshProfiles(ctx, inLobbies)
+	}
+	return worded(err)
+}
+
+// banOn spares admins the automatic bans. It never spares an address, since the name may be unproved.
+func (m *Manager) banOn(ctx context.Context, who stats.Identity, from netip.Addr) (store.Ban, bool, error) {
+	ban, banned, err := m.cfg.Store.CheckBan(ctx, who, from)
+	if banned && ban.Automatic && m.Role(who) >= command.Admin {
+		return m.cfg.Store.CheckBan(ctx, stats.Identity{}, from)
+	}
+	return ban, banned, err
+}
+
+func (m *Manager) checkUnbanned(ctx context.Context, who stats.Identity) error {
+	ban, banned, err := m.banOn(ctx, who, netip.Addr{})
+	if err == nil && banned {
+		return command.Refusal(describeBan(who.Name, ban))
+	}
+	return err
+}
+
+func describeBan(whom string, ban store.Ban) string {
+	if ban.Until.IsZero() {
+		return fmt.Sprintf("Ban #%d keeps %s out for good. Reason: %s", ban.ID, whom, reasonOf(ban))
+	}
+	return fmt.Sprintf("Ban #%d keeps %s out for another %s. Reason: %s", ban.ID, whom, brief(time.Until(ban.Until)), reasonOf(ban))
+}
+
+func reasonOf(ban store.Ban) string { return cmp.Or(ban.Reason, "-") }

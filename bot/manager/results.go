@@ -1,0 +1,68 @@
+package manager
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"wisp/bot/command"
+	"wisp/bot/link"
+	"wisp/stats/league"
+	"wisp/stats/store"
+)
+
+// Report implements link.Manager.
+func (m *Manager) Report(ctx context.Context, r link.Result) error {
+	booking, err := m.cfg.Store.SaveResult(ctx, &r.Game)
+	if err != nil {
+		return fmt.Errorf("store game %q: %w", r.Game.Name, err)
+	}
+	r.Game.ID = booking.GameID
+	if r.Replay != "" {
+		err = m.cfg.Replays.Put(booking.GameID, r.Replay)
+	}
+	if !booking.Repeated {
+		m.booked(ctx, r, booking)
+	}
+	if err != nil {
+		return fmt.Errorf("file the replay of game %d: %w", booking.GameID, err)
+	}
+	return nil
+}
+
+func (m *Manager) booked(ctx context.Context, r link.Result, booking store.Booking) {
+	m.cfg.Log.Info("result stored", "game", r.Game.Name, "id", booking.GameID)
+	if booking.Status == league.Pending {
+		m.cfg.Log.Warn("a result waits for an admin's !setwinner or !void", "id", booking.GameID, "why", booking.Why)
+	}
+	for _, ban := range booking.Bans {
+		if ban.Active(time.Now()) && m.Role(ban.Player) < command.Admin {
+			m.tell(ban.Player, "You left game %d, and are banned for %s. See !checkban.", booking.GameID, brief(time.Until(ban.Until)))
+		}
+	}
+	if booking.League != "" {
+		m.ratingsChanged(ctx, booking.Stale)
+	}
+	m.news.publish(Event{Kind: ResultStored, Game: &r.Game, Booking: booking})
+}
+
+// ratingsChanged brings open lobbies up to date now and, if later games are still being re-rated, again after that.
+func (m *Manager) ratingsChanged(ctx context.Context, stale bool) {
+	m.refreshProfiles(ctx, inLobbies)
+	if stale {
+		m.stale.raise()
+	}
+}
+
+func (m *Manager) followRerating(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-m.stale:
+			if m.cfg.Store.Settle(ctx) == nil { // the store's own Run logs a failure and tries again
+				m.refreshProfiles(ctx, inLobbies)
+			}
+		}
+	}
+}

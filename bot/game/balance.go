@@ -19,7 +19,7 @@ var balanceCommands = []spec{
 		Summary: "Show the gaps in win chance and win rate, beside the limits that block a start.",
 	},
 	{
-		Name: "locked", Where: command.Lobby, Example: "locked", Run: rated((*Game).pinsCommand),
+		Name: "locked", Where: anyPhase, Example: "locked", Run: rated((*Game).pinsCommand),
 		Summary: "List the players whom !balance leaves where they are.",
 	},
 	{
@@ -59,7 +59,7 @@ func (g *Game) balance() error {
 	entrants := make([]rating.Entrant, len(players))
 	for i, p := range players {
 		entrants[i] = rating.Entrant{Rating: p.kept.Profile.Standing.Rating, Team: slices.Index(teams, g.slotOf(p).Team), Party: p.seat.party}
-		entrants[i].Pinned = p.seat.pinned && entrants[i].Team >= 0
+		entrants[i].Pinned = p.kept.Pinned && entrants[i].Team >= 0
 	}
 	split, err := g.rules().Rating.Balance(entrants, seats)
 	if err != nil {
@@ -111,7 +111,7 @@ func (g *Game) pin(c *command.Call, pinned bool) error {
 	if g.phase != link.Lobby {
 		return command.Refuse("Pins matter only in the lobby.")
 	}
-	if p.seat.pinned = pinned; pinned {
+	if p.kept.Pinned = pinned; pinned {
 		g.announce("%s is pinned: !balance leaves that slot alone.", p.Name)
 	} else {
 		g.announce("%s is not pinned.", p.Name)
@@ -120,7 +120,7 @@ func (g *Game) pin(c *command.Call, pinned bool) error {
 }
 
 func (g *Game) pinsCommand(c *command.Call) error {
-	c.Reply("Pinned: %s.", cmp.Or(g.names(g.those(func(p *player) bool { return p.seat.pinned })), "-"))
+	c.Reply("Pinned: %s.", cmp.Or(g.names(g.those(func(p *player) bool { return p.kept.Pinned })), "-"))
 	return nil
 }
 

@@ -72,8 +72,8 @@ func (g *Game) relay(from *player, say w3gs.Say) {
 	say.To = g.ids(to)
 	send(g, to|journal.Replay, w3gs.Chat(say))
 	if g.phase == link.Lobby {
-		log := g.lobby.chat[max(len(g.lobby.chat)-keptLobbyChat+1, 0):]
-		g.lobby.chat = append(log, stats.ChatLine{Name: from.Name, Scope: stats.ChatLobby, Text: say.Text})
+		g.lobby.chat = g.lobby.chat[max(len(g.lobby.chat)-keptLobbyChat+1, 0):]
+		g.lobby.chat = append(g.lobby.chat, stats.ChatLine{Name: from.Name, Scope: stats.ChatLobby, Text: say.Text})
 	}
 }
 

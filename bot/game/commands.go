@@ -143,10 +143,15 @@ func (g *Game) needOwner(c *command.Call) error {
 	return nil
 }
 
-// needAdminIfRated keeps an owner, who has a stake in the result, from deciding it.
-func (g *Game) needAdminIfRated(c *command.Call) error {
-	if g.rules() != nil && c.Rights() < command.Admin {
+// needTrusted guards what can decide a game. An owner with a rating at stake
+// is not trusted with it, nor one whom nobody chose.
+func (g *Game) needTrusted(c *command.Call) error {
+	switch {
+	case c.Rights() >= command.Admin:
+	case g.rules() != nil:
 		return command.Refuse("Only admins may use !%s in a rated game.", c.Command)
+	case g.kept.Claimed:
+		return command.Refuse("Only admins may use !%s, since the first owner has left.", c.Command)
 	}
 	return nil
 }

@@ -56,7 +56,7 @@ var chatCommands = []spec{
 
 func (g *Game) mute(c *command.Call, muted bool) error {
 	p, err := g.findPlayer(c.Text("player"))
-	if err = cmp.Or(g.needAdminIfRated(c), err); err != nil {
+	if err = cmp.Or(g.needTrusted(c), err); err != nil {
 		return err
 	}
 	if p.kept.Muted = muted; muted {

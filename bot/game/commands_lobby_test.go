@@ -242,7 +242,9 @@ func TestOwnershipIsPassedOnLockedAndClaimed(t *testing.T) {
 	assert.Contains(t, ann.say("!end"), "Only the owner")
 	bob.quit()
 	assert.Contains(t, ann.say("!owner"), "ann now owns")
-	ann.say("!end")
+	assert.Contains(t, ann.say("!latency 90"), "is 90 ms")
+	assert.Contains(t, ann.say("!end"), "first owner has left", "a claim must not let one player end the game")
+	boss.say("!end")
 	assert.Equal(t, link.Over, s.game.Phase())
 }
 

@@ -69,7 +69,7 @@ func (g *Game) syncLimitCommand(c *command.Call) error {
 }
 
 func (g *Game) equalizerCommand(c *command.Call) error {
-	if err := g.needAdminIfRated(c); err != nil && c.Place == command.InGame {
+	if err := g.needTrusted(c); err != nil && c.Place == command.InGame {
 		return err
 	}
 	if g.setup.Options.Equalizer = switchedOn(c); g.setup.Options.Equalizer {
@@ -91,7 +91,7 @@ func (g *Game) autosaveCommand(c *command.Call) error {
 }
 
 func (g *Game) dropCommand(c *command.Call) error {
-	laggers, mustWait := g.those(isLagging), g.needAdminIfRated(c) != nil
+	laggers, mustWait := g.those(isLagging), g.needTrusted(c) != nil
 	droppable := laggers &^ g.those(g.reconnecting)
 	overdue := droppable & g.those(func(p *player) bool { return !mustWait || g.now-p.sync.lagSince >= dropVoteAfter })
 	switch {
@@ -100,7 +100,7 @@ func (g *Game) dropCommand(c *command.Call) error {
 	case droppable == 0:
 		return command.Refuse("Nobody can drop %s while reconnecting, which may take %d min.", g.names(laggers), g.setup.Options.ReconnectWait/time.Minute)
 	case overdue == 0:
-		return command.Refuse("In a rated game a lagger has %d s.", dropVoteAfter/time.Second)
+		return command.Refuse("A lagger has %d s in this game.", dropVoteAfter/time.Second)
 	}
 	for _, p := range g.members(overdue) {
 		g.remove(p, stats.LeftLagged)
@@ -109,7 +109,7 @@ func (g *Game) dropCommand(c *command.Call) error {
 }
 
 func (g *Game) endCommand(c *command.Call) error {
-	if err := g.needAdminIfRated(c); err != nil {
+	if err := g.needTrusted(c); err != nil {
 		return err
 	}
 	g.end("%s ended this game.", c.Name)

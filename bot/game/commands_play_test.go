@@ -122,7 +122,9 @@ func TestAutosaveComesOnceBeforeADropAndNotForAQuit(t *testing.T) {
 	require.Len(t, p[0].payloads(), 1)
 	stream := p[0].Stream()
 	leave := slices.IndexFunc(stream, func(step client.Step) bool { return step.Player == p[2].ID() })
-	saved := func(step client.Step) bool { return bytes.Contains(step.Blocks, []byte("\x06Save\\Multiplayer\\wisp-")) }
+	saved := func(step client.Step) bool {
+		return bytes.Contains(step.Blocks, []byte("\x06Save\\Multiplayer\\wisp-"))
+	}
 	assert.True(t, slices.ContainsFunc(stream[:leave], saved))
 }
 

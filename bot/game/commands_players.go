@@ -41,7 +41,7 @@ var playerCommands = []spec{
 func (g *Game) kickCommand(c *command.Call) error {
 	p, err := g.findPlayer(c.Text("player"))
 	if g.phase != link.Lobby {
-		err = cmp.Or(g.needAdminIfRated(c), err)
+		err = cmp.Or(g.needTrusted(c), err)
 	}
 	if err != nil {
 		return err
@@ -106,6 +106,7 @@ func (g *Game) ownerCommand(c *command.Call) error {
 		return command.Refuse("%s cannot own the game without proof of name.", heir.Name)
 	}
 	g.kept.Owner, g.kept.Locked, g.out.Changed = heir.Identity, false, true
+	g.kept.Claimed = g.kept.Claimed || c.Rights() < command.Owner
 	g.noteSignOfLife(heir)
 	g.announce("%s now owns this game.", heir.Name)
 	return nil

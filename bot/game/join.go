@@ -92,7 +92,7 @@ func (g *Game) admit(ev Joining, verified bool) {
 	}
 	p := newPlayer(ev.who(), id, g.now)
 	p.conn, p.address, p.kept.Profile, p.kept.Account = ev.Conn, ev.Address, ev.Profile, ev.Account
-	p.proof.verified, p.proof.verifiedAt, p.seat.pinned = verified, g.now, p.Is(g.kept.Owner)
+	p.proof.verified, p.proof.verifiedAt, p.kept.Pinned = verified, g.now, p.Is(g.kept.Owner)
 	p.download.progressAt, p.line.received = g.now, 1 // the request to join counts
 	others := g.members(g.everyone())
 	g.introduce(g.everyone(), p.id, p.Name)

@@ -13,9 +13,11 @@ import (
 
 	"wisp/bot/game"
 	"wisp/bot/link"
+	"wisp/maps/catalog"
 	"wisp/stats"
 	"wisp/stats/dota"
 	"wisp/stats/league"
+	"wisp/stats/w3mmd"
 	"wisp/w3gs/action"
 )
 
@@ -104,12 +106,12 @@ func TestADoubtedNameStopsARatedCountdown(t *testing.T) {
 }
 
 func TestTheStakesPromisedAreThoseBooked(t *testing.T) {
-	s, p := ratedLobby(t, league.Rules{})
+	_, p := ratedLobby(t, league.Rules{})
 	assert.Contains(t, p[2].say("!psr"), "p3 has 1540 (+13/-15)")
 	assert.Contains(t, p[2].say("!rall"), "ann 1720, p6 1650, p2 1610")
 	assert.Contains(t, p[2].say("!rs"), "Team 1: mean rating 1550, win chance 54.7%")
 
-	s, p = ratedGame(t, 30*time.Second)
+	s, p := ratedGame(t, 30*time.Second)
 	p[9].quit()
 	s.upgrade()
 	assert.Contains(t, p[2].say("!r p7"), "(+11/-9)", "a leave changes no stake")
@@ -307,4 +309,18 @@ func TestPlayersAreToldOnceThatAnEarlyLeaveDrewTheGame(t *testing.T) {
 	s.upgrade()
 	p[8].quit()
 	assert.Equal(t, 1, strings.Count(p[0].heard(), "This game is a draw: p10 left early."))
+}
+
+func TestW3MMDLeagueBalancesAMeleeMapAndFollowsItsFlags(t *testing.T) {
+	s := newSim(t, ratedIn(league.Rules{Kind: league.W3MMD, TeamSizes: []int{2, 2}}), onMap(meleeMap, catalog.Config{}))
+	p := []*seat{s.join("ann", rating(1200)), s.join("p2", rating(1190)), s.join("p3", rating(1000)), s.join("p4", rating(990))}
+	p[0].say("!balance")
+	assert.Equal(t, []uint8{0, 1, 1, 0}, teamsOf(p...))
+	s.start()
+	assert.Contains(t, p[1].say("!canileave"), "a ban of 36 hours")
+	for id, message := range []string{"init version 0 1", "init pid 0 ann", "FlagP 0 winner"} {
+		p[0].Act(action.AppendSync(nil, w3mmd.File, fmt.Sprint("val:", id), message, 0))
+	}
+	s.run(time.Second)
+	assert.Contains(t, p[1].say("!rmk"), "already decided")
 }

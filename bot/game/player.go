@@ -45,7 +45,6 @@ type player struct {
 type seatState struct {
 	away      bool
 	awayUntil time.Duration // when being away stops holding the start
-	pinned    bool
 	drafted   bool
 	party     int
 	invited   *player // to the party

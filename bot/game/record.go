@@ -17,6 +17,7 @@ type kept struct {
 	Owner      stats.Identity
 	Held       []stats.Identity
 	Mode       string
+	Claimed    bool // the owner took the game for themselves, once its owner had left
 	Locked     bool // against plain admins
 	AllMuted   bool
 	Fake       w3gs.PlayerID // 0 for none
@@ -39,7 +40,8 @@ type keptPlayer struct {
 	Muted        bool
 	Ignores      journal.Audience
 	Saves        int
-	Delay        int // ticks that the equaliser adds to actions
+	Pinned       bool // against !balance
+	Delay        int  // ticks that the equaliser adds to actions
 	NextKickVote time.Duration
 }
 

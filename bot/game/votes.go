@@ -267,7 +267,7 @@ func (g *Game) kickCountCommand(c *command.Call) error {
 }
 
 func (g *Game) voteCancelCommand(c *command.Call) error {
-	if err := cmp.Or(g.needAdminIfRated(c), g.needKickVote()); err != nil {
+	if err := cmp.Or(g.needTrusted(c), g.needKickVote()); err != nil {
 		return err
 	}
 	g.kept.Votes.Kick = ballot{}

@@ -51,7 +51,7 @@ const (
 // Audience is a set of players: bit n stands for player id n.
 type Audience uint32
 
-// Replay, as part of an audience, marks a frame that belongs to the game's history.
+// Replay in an audience marks a frame that belongs to the game's history.
 const Replay Audience = 1
 
 // Only is the audience of one player.

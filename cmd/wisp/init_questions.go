@@ -78,8 +78,11 @@ func (q *questions) secret(question string, answer *string) {
 // confirm takes an empty answer for yes.
 func (q *questions) confirm(question string) (yes bool) {
 	q.ask(question+" (y/n)", "y", func(answer string) error {
-		answer = strings.ToLower(answer)
-		if yes = strings.HasPrefix("yes", answer); !yes && !strings.HasPrefix("no", answer) {
+		switch strings.ToLower(answer) {
+		case "y", "yes":
+			yes = true
+		case "n", "no":
+		default:
 			return errors.New("answer y or n")
 		}
 		return nil

@@ -2,6 +2,7 @@ package sample_test
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"net/netip"
@@ -78,7 +79,10 @@ func BenchmarkLeague(b *testing.B) {
 		if _, err := db.Standing(ctx, sample.League, somebody(n)); err != nil {
 			return err
 		}
-		return failure(db.DotaSummary(ctx, somebody(n)))
+		if _, err := db.DotaSummary(ctx, somebody(n)); !errors.Is(err, store.ErrNotFound) { // a few have never played
+			return err
+		}
+		return nil
 	})
 	for name, offset := range map[string]int{"Top": 0, "LateLadderPage": season.Players * 9 / 10} {
 		run(b, name, func(ctx context.Context, _ int) error {

@@ -9,14 +9,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"golang.org/x/text/encoding"
 
 	"wisp/bot/config"
 	"wisp/stats"
 	"wisp/stats/legacy"
-	"wisp/stats/store"
 	"wisp/w3gs"
 )
 
@@ -36,8 +34,10 @@ type Options struct {
 type Setup struct {
 	Config  string // the text of a wisp.toml
 	Maps    []Map
-	Blocked []store.Ban
+	Blocked []string // addresses
 	Skipped []legacy.Skip
+	// Garbled says which text is not UTF-8. Config is then not fit to be written.
+	Garbled error
 
 	SQLite       string // the database's path; empty if it is MySQL
 	MySQL        legacy.MySQL
@@ -95,7 +95,10 @@ func Read(opts Options) (*Setup, error) {
 	for _, set := range c.sets {
 		set.reportUnused()
 	}
-	return &c.Setup, c.err
+	if c.err != nil {
+		return nil, cmp.Or(c.Garbled, c.err)
+	}
+	return &c.Setup, nil
 }
 
 func (c *converter) skip(where, what, why string) {
@@ -199,10 +202,7 @@ func (c *converter) readBlockList() {
 				c.skip(filepath.Base(file), line, "it is not one address, so the old bot ignored it too")
 			default:
 				seen[address] = true
-				c.Blocked = append(c.Blocked, store.Ban{
-					Key: "block list " + address.String(), Target: store.Target{Range: store.Only(address)},
-					Reason: "on the block list", At: time.Now(),
-				})
+				c.Blocked = append(c.Blocked, line)
 			}
 		}
 	}

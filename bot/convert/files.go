@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -102,10 +103,10 @@ func (c *converter) lines(path string) (lines []string) {
 	return lines
 }
 
-// checked fails on text that a TOML file cannot hold.
+// checked notes text that a TOML file cannot hold.
 func (c *converter) checked(file, what, text string) string {
 	if !utf8.ValidString(text) {
-		c.fail(fmt.Errorf("%s: %s is not UTF-8; name the code page, such as --encoding windows-1251", file, what))
+		c.Garbled = cmp.Or(c.Garbled, fmt.Errorf("%s: %s is not UTF-8; name the code page, such as --encoding windows-1251", file, what))
 	}
 	return text
 }

@@ -21,13 +21,17 @@ import (
 	"wisp/stats/legacy"
 )
 
-// Parse gives what config.Load would give for text saved in the folder dir.
+// Parse reads a converted config as if it were saved in the folder dir.
 func Parse(text, dir string) (*config.Config, error) {
 	cfg := config.Default()
 	if err := tomlfile.Decode(text, cfg); err != nil {
 		return nil, err
 	}
-	cfg.DataDir, cfg.Maps.Dir = filepath.Join(dir, cfg.DataDir), filepath.Join(dir, cfg.Maps.Dir)
+	for _, path := range []*string{&cfg.DataDir, &cfg.Maps.Dir, &cfg.Manager.Blocklist} {
+		if *path != "" {
+			*path = filepath.Join(dir, *path)
+		}
+	}
 	return cfg, cfg.Complete()
 }
 
@@ -73,9 +77,7 @@ func (c *converter) writeConfig() {
 	c.fail(c.add(fmt.Sprintf("# Imported from %s. Comments name the old keys; `wisp doctor` checks the result.\n\ngame_version = %s",
 		c.Bot, literal(c.version.String()))))
 	c.writeHost()
-	if c.Bot == legacy.Ghost {
-		c.fail(c.add("\n[manager]\nonly_admins_host = true # as in GHost++"))
-	}
+	c.writeManager()
 	defaultMap := c.writeMaps()
 	online := false
 	for _, prefix := range []string{"bnet_", "bnet2_", "bnet3_", "bnet4_", "bnet5_", "bnet6_", "bnet7_", "bnet8_", "bnet9_"} {
@@ -129,6 +131,18 @@ func (c *converter) writeHost() {
 	c.writeText("game_over_text", "bot_gameoverfile", "gameover.txt")
 }
 
+func (c *converter) writeManager() {
+	c.fail(c.add("\n[manager]"))
+	if c.Bot == legacy.Ghost {
+		c.fail(c.add("only_admins_host = true # as in GHost++"))
+	}
+	c.host.setNumber("reserve_admins", "bot_reserveadmins", flag)
+	c.main.setNumber("reserve_friends", "bnet_holdfriends", flag)
+	if len(c.Blocked) > 0 {
+		c.fail(c.add("blocklist = " + literal(BlockListFile)))
+	}
+}
+
 func (c *converter) writeText(name, key, usual string) {
 	const sent = 8
 	path := c.named(c.host, key, usual)
@@ -178,17 +192,24 @@ func (c *converter) writeRealm(prefix string) (works bool) {
 	old := oldRealm{name: stats.Fold(cmp.Or(k.text(prefix+"serveralias"), address)), address: stats.Fold(address), id: k.text(prefix + "serverid")}
 	c.realms = append(c.realms, old)
 	head := fmt.Sprintf("[[realm]]\nname = %s\naddress = %s\naccount = %s", literal(old.name), literal(address), account(k, prefix))
-	if err := c.add("\n" + head); err != nil {
-		c.fail(c.add("\n# " + strings.ReplaceAll(head, "\n", "\n# ")))
-		k.reject(prefix+"server", strings.ReplaceAll(err.Error(), "\n", "; "))
-		for _, key := range slices.Sorted(maps.Keys(k.values)) {
-			if strings.HasPrefix(key, prefix) && !k.values[key].used {
-				k.reject(key, "its realm was left as a comment")
-			}
-		}
-		return false
+	start := len(c.Config)
+	err := c.add("\n" + head)
+	if err == nil {
+		c.writeRealmKeys(prefix, old.address)
+		return true
 	}
-	c.writeHostAccounts(old.address)
+	k.reject(prefix+"server", "its realm is left as a comment, to be completed: "+strings.ReplaceAll(err.Error(), "\n", "; "))
+	const standIn = "\n[[realm]]\nname = '-'\naddress = '-'\naccount = { name = 'stand-in', password = '-' }" // lets the other keys be checked
+	c.fail(c.add(standIn))
+	c.writeRealmKeys(prefix, old.address)
+	entry := head + strings.TrimSuffix(strings.TrimPrefix(c.Config[start:], standIn), "\n")
+	c.Config = c.Config[:start] + "\n# " + strings.ReplaceAll(entry, "\n", "\n# ") + "\n"
+	return false
+}
+
+func (c *converter) writeRealmKeys(prefix, address string) {
+	k := c.main
+	c.writeHostAccounts(address)
 	k.setText("channel", prefix+"firstchannel")
 	k.set("root_admins", literal(strings.Fields(k.text(prefix+"rootadmin"))), prefix+"rootadmin")
 	if !strings.EqualFold(k.text(prefix+"custom_passwordhashtype"), "pvpgn") {
@@ -208,7 +229,6 @@ func (c *converter) writeRealm(prefix string) (works bool) {
 	}
 	k.setText("server_name", prefix+"custom_pvpgnrealmname")
 	k.setNumber("quota.max_bytes", prefix+"custom_maxmessagelength", strconv.Itoa)
-	return true
 }
 
 // writeHostAccounts pools the accounts that pd-manager's hosts have on a realm.
@@ -292,8 +312,8 @@ func (c *converter) writeAutohost(defaultMap string) {
 	if games == 0 || players == 0 || name == "" {
 		return // GHost++ did not autohost either
 	}
-	k.reject("autohost_maxgames", "autohosted games are limited only by max_games")
-	if err := c.add(fmt.Sprintf("\n[[autohost]]\nmap = %s\nname = %s\nstart_at = %d", literal(defaultMap), literal(name), players)); err != nil {
+	entry := fmt.Sprintf("\n[[autohost]]\nmap = %s\nname = %s\nstart_at = %d\nmax_games = %d", literal(defaultMap), literal(name), players, games)
+	if err := c.add(entry); err != nil {
 		k.reject("autohost_gamename", err.Error())
 	}
 }

@@ -10,9 +10,17 @@ import (
 	"strings"
 )
 
-// WriteConfig saves the config, for its owner's eyes only, unless path is taken.
+// BlockListFile is where the config expects the block list: beside itself.
+const BlockListFile = "blocklist.txt"
+
+// WriteConfig saves the config, for its owner's eyes only. It leaves a file that is there, and then gives fs.ErrExist.
 func (s *Setup) WriteConfig(path string) error {
 	return create(path, 0o600, strings.NewReader(s.Config))
+}
+
+// WriteBlockList is WriteConfig for the blocked addresses.
+func (s *Setup) WriteBlockList(path string) error {
+	return create(path, 0o600, strings.NewReader(strings.Join(s.Blocked, "\n")+"\n"))
 }
 
 // Write puts the map and its settings into dir. It leaves a file that is there, and then gives fs.ErrExist.

@@ -124,6 +124,7 @@ func (m *migration) settleConfig() (err error) {
 	m.cfg, err = config.Load(path)
 	if m.report.NewConfig = errors.Is(err, fs.ErrNotExist); m.report.NewConfig {
 		m.cfg, err = convert.Parse(m.setup.Config, filepath.Dir(path))
+		err = cmp.Or(m.setup.Garbled, err)
 	}
 	if err != nil {
 		return err
@@ -138,7 +139,7 @@ func (m *migration) settleConfig() (err error) {
 	if botRuns(m.cfg) {
 		return fmt.Errorf("a bot is running on %s; stop it, since the import would keep its database busy", m.cfg.DataDir)
 	}
-	return m.checkOutside(m.report.SkippedFile, m.cfg.DataDir, m.cfg.Maps.Dir, path)
+	return m.checkOutside(m.report.SkippedFile, m.cfg.DataDir, m.cfg.Maps.Dir, m.cfg.Manager.Blocklist, path)
 }
 
 // checkOutside refuses to write below the old bot's folder, by whatever link.
@@ -201,11 +202,6 @@ func (m *migration) carryOut(ctx context.Context) (err error) {
 		if err := db.SetLeagues(ctx, m.cfg.Leagues); err != nil {
 			return err
 		}
-		blocked, err := db.SaveBatch(ctx, store.Batch{Bans: m.setup.Blocked})
-		if err != nil {
-			return err
-		}
-		m.report.NewBlocked = blocked.Bans
 	}
 	if m.importer != nil {
 		m.report.Counts, err = m.importer.Run(ctx, db)
@@ -214,6 +210,9 @@ func (m *migration) carryOut(ctx context.Context) (err error) {
 }
 
 func (m *migration) writeFiles(ctx context.Context) error {
+	if err := m.writeBlockList(); err != nil {
+		return err
+	}
 	if m.report.NewConfig {
 		if err := m.setup.WriteConfig(m.report.Config); err != nil {
 			return err
@@ -230,4 +229,21 @@ func (m *migration) writeFiles(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (m *migration) writeBlockList() error {
+	path := m.cfg.Manager.Blocklist
+	if len(m.setup.Blocked) == 0 {
+		return nil
+	} else if path == "" {
+		m.report.skip(legacy.Skip{Where: "block list", What: "every address", Why: "the config names no file for it; set blocklist in [manager]"})
+		return nil
+	}
+	err := m.setup.WriteBlockList(path)
+	if errors.Is(err, fs.ErrExist) {
+		m.report.skip(legacy.Skip{Where: "block list", What: "every address", Why: path + " is there already, and is kept"})
+		return nil
+	}
+	m.report.NewBlocked = len(m.setup.Blocked)
+	return err
 }

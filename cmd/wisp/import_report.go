@@ -94,7 +94,11 @@ func (r *migrationReport) print(out *console, cfg *config.Config) error {
 		{"maps", r.Maps, r.NewMaps}, {"blocked addresses", r.Blocked, r.NewBlocked}, {"admins", r.Admins, r.NewAdmins},
 		{"bans", r.Bans, r.NewBans}, {"games", r.Games, r.NewGames},
 	} {
-		rows = append(rows, []string{kind.name, fmt.Sprint(kind.found), fmt.Sprint(kind.new)})
+		added := "-"
+		if !r.DryRun {
+			added = fmt.Sprint(kind.new)
+		}
+		rows = append(rows, []string{kind.name, fmt.Sprint(kind.found), added})
 	}
 	if err := out.table(append(rows, []string{"ratings", fmt.Sprint(r.Ratings), "-"})); err != nil {
 		return err

@@ -18,7 +18,7 @@ import (
 	"wisp/stats/store"
 )
 
-// batchSize is the records of one transaction. Three batches are in memory at most.
+// batchSize is the records of one transaction. One is read while one is stored.
 const batchSize = 2000
 
 // Skip is a key, row, column, table or file that was left out.
@@ -126,7 +126,7 @@ func (im *Importer) Close() {
 // Run stores what is not in db yet, a batch at a time, so that it can be
 // interrupted and repeated. With a nil db it only reads and counts.
 func (im *Importer) Run(ctx context.Context, db *store.Store) (Counts, error) {
-	r, batches := im.run, make(chan store.Batch, 1)
+	r, batches := im.run, make(chan store.Batch)
 	var games, bans, admins int
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() error {

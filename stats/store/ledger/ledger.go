@@ -123,11 +123,16 @@ type step struct {
 // Replay books the next entries, fills in their marks, and gives those whose marks have changed.
 // past holds the booked entries that ended after any of the next had started.
 func (l *Ledger) Replay(past, next []Entry) (changed []Entry) {
-	steps := make(map[int64][]step, len(past)+len(next))
+	steps := make(map[int64][]step, len(next))
+	for _, e := range next {
+		for _, m := range e.Marks {
+			steps[m.Account] = nil
+		}
+	}
 	note := func(e *Entry) {
 		for _, m := range e.Marks {
-			if m.Change != 0 {
-				steps[m.Account] = append(steps[m.Account], step{e.Ended, m.Change})
+			if own, wanted := steps[m.Account]; wanted && m.Change != 0 {
+				steps[m.Account] = append(own, step{e.Ended, m.Change})
 			}
 		}
 	}

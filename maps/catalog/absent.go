@@ -15,7 +15,7 @@ import (
 // AbsentSuffix follows a map's whole name in that of a settings file that stands in for it: x.w3x.toml.
 const AbsentSuffix = ".toml"
 
-// Absent, with Expected, tells what a lobby needs of a map whose file is not
+// Absent tells, with Expected, what a lobby needs of a map whose file is not
 // there. Such a Map has no Data, so only players who own it can play.
 type Absent struct {
 	Width         uint16 `toml:"width"`

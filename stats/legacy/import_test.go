@@ -82,7 +82,7 @@ func checkGhost(t *testing.T, open func(context.Context) (*Source, error)) {
 	bans := must(db.Bans(ctx, store.BanFilter{}, store.Page{}))
 	require.Len(t, bans, 1)
 	assert.Equal(t, []any{"eve@home", "left early", "Ann", time.Date(2011, 3, 4, 0, 0, 0, 0, time.UTC)},
-		[]any{bans[0].Target.String(), bans[0].Reason, bans[0].By.Name, bans[0].At})
+		[]any{bans[0].String(), bans[0].Reason, bans[0].By.Name, bans[0].At})
 }
 
 func checkPDManager(t *testing.T, open func(context.Context) (*Source, error)) {

@@ -196,3 +196,21 @@ func FuzzLoad(f *testing.F) {
 		}
 	})
 }
+
+func TestAReloadNamesWhatNeedsARestart(t *testing.T) {
+	dir := t.TempDir()
+	started, err := loadIn(t, dir, sample)
+	require.NoError(t, err)
+	_, needRestart := started.Reloaded(started)
+	assert.Empty(t, needRestart)
+
+	next, err := loadIn(t, dir, strings.NewReplacer(":7000", ":7001", "50ms", "60ms", `name = "west"`, "name = 'west'\nroot_admins = ['ann']\nchannel = 'new'").Replace(sample)+
+		"[[league]]\nname = 'ladder'\nmaps = ['dota*']")
+	require.NoError(t, err)
+	running, needRestart := started.Reloaded(next)
+	assert.Equal(t, []string{"host.listen", "realm.channel"}, needRestart)
+	assert.Equal(t, 60*time.Millisecond, running.Host.Latency)
+	assert.Equal(t, []string{"ann"}, running.Realms[1].RootAdmins)
+	assert.Equal(t, []int{5, 5}, running.Leagues[0].TeamSizes)
+	assert.Empty(t, started.Realms[1].RootAdmins)
+}

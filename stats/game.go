@@ -19,13 +19,15 @@ type Game struct {
 	Private   bool
 	StartedAt time.Time     // when loading began
 	Duration  time.Duration // game time
-	Players   []Player      // in slot order
-	Chat      []ChatLine
-	Seed      uint32 // of the slot table; by it a replay of this game is recognised
-	DotA      *DotA  // nil unless the map sent DotA records
-	W3MMD     *W3MMD // nil unless the map sent W3MMD messages
-	Events    []Event
-	Vote      *Vote // nil unless a forfeit or remake passed
+	// Elapsed is the real time from StartedAt to the end, if the host saw that. It orders a league's games.
+	Elapsed time.Duration
+	Players []Player // in slot order
+	Chat    []ChatLine
+	Seed    uint32 // of the slot table; by it a replay of this game is recognised
+	DotA    *DotA  // nil unless the map sent DotA records
+	W3MMD   *W3MMD // nil unless the map sent W3MMD messages
+	Events  []Event
+	Vote    *Vote // nil unless a forfeit or remake passed
 	// Disputes says why the result cannot be trusted as it stands.
 	Disputes []string
 }

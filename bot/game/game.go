@@ -98,6 +98,7 @@ func (g *Game) Status() link.Status {
 	if g.phase == link.Lobby {
 		s.OpenSlots, s.Expects = g.openSlots(), g.expectsSomebody()
 	}
+	s.Leavers = g.leavers()
 	return s
 }
 

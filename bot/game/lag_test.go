@@ -49,7 +49,9 @@ func TestLaggerIsDroppedAfterAMinuteAndTheNextGetsANewScreen(t *testing.T) {
 	s.run(70 * time.Second)
 	assert.True(t, players[2].closed)
 	assert.Equal(t, []w3gs.PlayerID{players[3].ID()}, players[0].Laggers())
-	assert.Equal(t, stats.LeftLagged, s.result().Players[2].Left)
+	result := s.result()
+	assert.Equal(t, stats.LeftLagged, result.Players[2].Left)
+	assert.Equal(t, 73*time.Second, result.Elapsed, "waiting counts")
 }
 
 func TestEveryoneLaggingShowsNoScreen(t *testing.T) {

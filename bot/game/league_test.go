@@ -294,6 +294,7 @@ func TestCanILeaveStatesBanAndRatingAsTheyAreBooked(t *testing.T) {
 	assert.Contains(t, p[6].say("!canileave"), "no ban and costs no")
 	p[6].quit()
 	assert.NotContains(t, p[0].heard(), "draw")
+	assert.Equal(t, []stats.Identity{{Realm: testRealm, Name: "p9"}, {Realm: testRealm, Name: "p10"}}, s.game.Status().Leavers)
 
 	_, outcome := s.outcome()
 	var costs [][2]bool

@@ -144,5 +144,8 @@ func (g *Game) finish() {
 		g.tick() // for the journal: the result may be in a leaver's last actions
 	}
 	g.announceDepartures()
+	if g.phase != link.Lobby {
+		g.out.Journal.Ended(g.wallTime().Sub(g.live.game.StartedAt))
+	}
 	g.enter(link.Over)
 }

@@ -53,6 +53,7 @@ func (g *Game) observe(actions w3gs.Blocks) {
 func (g *Game) observeLeave(id w3gs.PlayerID, why stats.LeaveReason) {
 	p := g.live.player(id)
 	p.Left, p.LeftAt, g.play.leavesToJudge = why, g.play.clock, true
+	g.out.Changed = true
 	if g.live.tally != nil {
 		g.live.tally.Leave(g.play.clock, id)
 	}
@@ -64,6 +65,18 @@ func (g *Game) soFar() *stats.Game {
 	game.Duration, game.Vote, game.Events, game.Disputes = g.play.clock, g.kept.Votes.Passed, nil, nil
 	g.live.tally.Finish()
 	return game
+}
+
+func (g *Game) leavers() (banned []stats.Identity) {
+	if g.phase != link.Playing || g.rules() == nil || len(g.players) == len(g.live.game.Players) {
+		return nil
+	}
+	for i, part := range g.rules().Outcome(g.soFar(), league.Ruling{}).Parts {
+		if part.Ban {
+			banned = append(banned, g.live.game.Players[i].Identity)
+		}
+	}
+	return banned
 }
 
 func (g *Game) tellOfDraw() {

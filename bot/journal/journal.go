@@ -46,6 +46,7 @@ const (
 	KindProgress Kind = 8
 	KindHurried  Kind = 9
 	KindVote     Kind = 10
+	KindEnded    Kind = 11
 )
 
 // Audience is a set of players: bit n stands for player id n.
@@ -110,6 +111,11 @@ func (b *Batch) Sent(to Audience, frame wire.Frame) { b.add(KindSent, uint64(to)
 // Loaded records how long a player took to load.
 func (b *Batch) Loaded(id w3gs.PlayerID, took time.Duration) {
 	b.add(KindLoaded, uint64(id), wire.AppendUint32(nil, uint32(took.Milliseconds())))
+}
+
+// Ended records how long the game took in real time, waits included.
+func (b *Batch) Ended(took time.Duration) {
+	b.add(KindEnded, 0, wire.AppendUint32(nil, uint32(took.Milliseconds())))
 }
 
 // Left records why a player went.

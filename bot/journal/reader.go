@@ -51,7 +51,7 @@ func (r Record) history() (w3gs.Packet, error) {
 // Player is who a KindLoaded, KindLeft or KindProgress is about.
 func (r Record) Player() w3gs.PlayerID { return w3gs.PlayerID(r.number) }
 
-// Duration is the time in a KindLoaded.
+// Duration is the time in a KindLoaded or KindEnded.
 func (r Record) Duration() time.Duration {
 	return time.Duration(wire.NewReader(r.data).Uint32()) * time.Millisecond
 }

@@ -40,6 +40,8 @@ func (d *digest) apply(record Record) error {
 		p := d.player(record.Player())
 		p.Left, p.LeftAt = record.LeaveReason(), d.game.Duration
 		d.tally.Leave(d.game.Duration, record.Player())
+	case KindEnded:
+		d.game.Elapsed = record.Duration()
 	case KindDispute:
 		d.game.Disputes = append(d.game.Disputes, record.Text())
 	case KindVote:

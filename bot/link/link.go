@@ -132,7 +132,9 @@ type Status struct {
 	OpenSlots int
 	Expects   bool // a reserved player is still to come, whom even a full lobby admits
 	League    string
-	Since     time.Time // when the phase began
+	// Leavers have earned a ban, which is booked when the game ends.
+	Leavers []stats.Identity
+	Since   time.Time // when the phase began
 }
 
 // Joiner is who knocks at a lobby.

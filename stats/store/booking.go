@@ -59,6 +59,9 @@ type judged struct {
 
 // ended is when a game ended, as far as its record tells.
 func ended(g *stats.Game) int64 {
+	if g.Elapsed >= time.Millisecond {
+		return g.StartedAt.UnixMilli() + g.Elapsed.Milliseconds()
+	}
 	var loading time.Duration
 	for _, p := range g.Players {
 		loading = max(loading, p.LoadTime)

@@ -82,6 +82,7 @@ func (t *tx) leagueGame(id int64) (g *stats.Game, j *judged, ruling string, err 
 // rejudge books a game under another ruling, in the name of an audit entry.
 func (t *tx) rejudge(g *stats.Game, old *judged, r ruling, auditID int64) error {
 	accounts := each(old.entry.Marks, func(m ledger.Mark) int64 { return m.Account })
+	g.Elapsed = millis(old.entry.Ended - old.entry.Started) // only the entry holds it
 	j, err := t.judge(old.book, g.ID, g, accounts, r)
 	if err != nil {
 		return err

@@ -14,6 +14,8 @@ import (
 	"strconv"
 
 	"wisp/bot/host"
+	"wisp/bot/lang"
+	"wisp/bot/link/natslink"
 	"wisp/bot/manager"
 	"wisp/bot/realm"
 	"wisp/maps/catalog"
@@ -34,8 +36,9 @@ const maxFileSize = 1 << 20
 
 // Config is a whole wisp.toml.
 type Config struct {
-	DataDir     string       `toml:"data_dir"`
-	GameVersion w3gs.Version `toml:"game_version"`
+	DataDir     string        `toml:"data_dir"`
+	GameVersion w3gs.Version  `toml:"game_version"`
+	Language    lang.Language `toml:"language"`
 
 	Host     host.Options        `toml:"host"`
 	Manager  manager.Options     `toml:"manager"`
@@ -44,6 +47,7 @@ type Config struct {
 	Web      web.Options         `toml:"web"`
 	Replays  archive.Options     `toml:"replays"`
 	Backups  store.BackupOptions `toml:"backups"`
+	Cluster  natslink.Options    `toml:"cluster"`
 	Leagues  []league.Rules      `toml:"league"`
 	Realms   []realm.Options     `toml:"realm"`
 	Autohost []manager.Autohost  `toml:"autohost"`
@@ -107,7 +111,7 @@ func read(path string) (string, error) {
 }
 
 func (c *Config) paths() []*string {
-	paths := []*string{&c.DataDir, &c.Maps.Dir, &c.Maps.ScriptsDir, &c.Manager.Blocklist, &c.Manager.Countries, &c.Manager.SavesDir, &c.Backups.Dir}
+	paths := []*string{&c.DataDir, &c.Cluster.CAFile, &c.Maps.Dir, &c.Maps.ScriptsDir, &c.Manager.Blocklist, &c.Manager.Countries, &c.Manager.SavesDir, &c.Backups.Dir}
 	for i := range c.Realms {
 		paths = append(paths, &c.Realms[i].GameDir)
 	}
@@ -123,7 +127,7 @@ func (c *Config) Complete() error {
 	if err := c.GameVersion.Hostable(); err != nil {
 		return fmt.Errorf("game_version: %w", err)
 	}
-	err := cmp.Or(checkAddress("host.listen", c.Host.Listen), c.Host.Validate(), c.LAN.Validate(), c.Backups.Validate(), c.completeRealms(), c.completeLeagues())
+	err := cmp.Or(checkAddress("host.listen", c.Host.Listen), c.Host.Validate(), c.LAN.Validate(), c.Backups.Validate(), c.completeRealms(), c.completeCluster(), c.completeLeagues())
 	if err == nil && c.Web.Listen != "" {
 		err = checkAddress("web.listen", c.Web.Listen)
 	}
@@ -204,7 +208,7 @@ func (c *Config) ExpandPasswords() error {
 			}
 		}
 	}
-	return nil
+	return c.expandInvitation()
 }
 
 // DatabasePath is the SQLite file.

@@ -5,13 +5,14 @@ package link
 
 import (
 	"context"
-	"errors"
 	"net/netip"
 	"time"
 
 	"wisp/bot/command"
+	"wisp/bot/lang"
 	"wisp/stats"
 	"wisp/stats/league"
+	"wisp/stats/phrase"
 	"wisp/w3gs"
 	"wisp/w3gs/replay"
 )
@@ -43,13 +44,13 @@ type Manager interface {
 
 // Why a host cannot do as asked.
 var (
-	ErrBusy      = errors.New("every hosting account has a lobby open")
-	ErrFull      = errors.New("the host runs as many games as it may")
-	ErrNameTaken = errors.New("another game has that name")
-	ErrOffline   = errors.New("no hosting account is logged on")
-	ErrClosing   = errors.New("the host is shutting down")
-	ErrNoGame    = errors.New("that game is over")
-	ErrNoLobby   = errors.New("that lobby has started or closed")
+	ErrBusy      error = phrase.New("every hosting account has a lobby open")
+	ErrFull      error = phrase.New("the host runs as many games as it may")
+	ErrNameTaken error = phrase.New("another game has that name")
+	ErrOffline   error = phrase.New("no hosting account is logged on")
+	ErrClosing   error = phrase.New("the host is shutting down")
+	ErrNoGame    error = phrase.New("that game is over")
+	ErrNoLobby   error = phrase.New("that lobby has started or closed")
 )
 
 // Request asks for a lobby. It is listed on every realm of its version that has
@@ -149,12 +150,25 @@ type Profile struct {
 	Role     command.Role // counts only once the player is verified
 	Reserved bool         // likewise: an admin, friend or clan member whom a full lobby admits
 	Ban      string       // why the player may not join, or ""
-	Country  string       // two letters, or ""
+	Language lang.Language
+	Country  string // two letters, or ""
 
 	// In the lobby's league:
 	Standing league.Standing
 	Games    int
 	LeaveBan time.Duration // the ban that leaving would earn
+}
+
+// The forms of Profile.Ban.
+const (
+	BanByBlocklist phrase.Form = "The address is on the block list."
+	BanForGood     phrase.Form = "Ban #%s, for good. Reason: %s"
+	BanUntil       phrase.Form = "Ban #%s, until %s UTC. Reason: %s"
+)
+
+// WhyBanned gives Ban for a player to read.
+func (p Profile) WhyBanned() *phrase.Phrase {
+	return phrase.Read(p.Ban, BanByBlocklist, BanForGood, BanUntil)
 }
 
 // Question is a command line, who typed it, and what it may refer to.

@@ -14,7 +14,7 @@ type Access struct {
 	Staff []Staff
 }
 
-// Ban keeps out a name, a range of addresses or both. Staff are exempt.
+// Ban keeps out a name, a range of addresses or both.
 type Ban struct {
 	Player stats.Identity
 	Range  netip.Prefix
@@ -25,7 +25,8 @@ type Ban struct {
 // Staff is an admin.
 type Staff struct {
 	stats.Identity
-	Role command.Role
+	Role     command.Role
+	Reserved bool
 }
 
 // Ratings are a league's part of every Profile, for the same purpose.

@@ -190,6 +190,9 @@ func (m *Manager) autohost(ctx context.Context, entry Autohost) {
 }
 
 func (m *Manager) openAutohosted(ctx context.Context, entry Autohost, number, played int) (link.Status, error) {
+	if lobby, ok := m.strayLobby(entry); ok {
+		return lobby, nil
+	}
 	req, err := entry.request(m.settings.Load(), number, played)
 	if err = cmp.Or(err, m.switches.admit(req)); err != nil {
 		return link.Status{}, err

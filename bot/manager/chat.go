@@ -26,9 +26,10 @@ const (
 // request is what a command works on.
 type request struct {
 	*Manager
-	ctx   context.Context
-	user  *user
-	asked link.Question // empty unless typed in a lobby or game
+	ctx    context.Context
+	user   *user
+	asked  link.Question // empty unless typed in a lobby or game
+	region string        // that ended the command
 }
 
 type (
@@ -40,8 +41,8 @@ var (
 	// hostingCommands have a lane of their own, and their answers go first.
 	hostingCommands = command.NewTable(slices.Concat(hostingRows, savedGameRows, autohostRows)...)
 	// recordCommands need only the database.
-	recordCommands = command.NewTable(slices.Concat(statsRows, standingRows, banRows, correctionRows, adminRows, helpRows)...)
-	liveCommands   = command.NewTable(slices.Concat(queueRows, listRows, controlRows, channelRows)...)
+	recordCommands = command.NewTable(slices.Concat(statsRows, standingRows, banRows, correctionRows, adminRows, languageRows, helpRows)...)
+	liveCommands   = command.NewTable(slices.Concat(queueRows, listRows, controlRows, clusterRows, channelRows)...)
 	tables         = []*table{hostingCommands, recordCommands, liveCommands}
 )
 
@@ -100,10 +101,12 @@ func (l listener) hearUser(ctx context.Context, msg realm.Message) {
 		caller.Place = command.Whisper
 	}
 	line, ok := command.Parse(msg.Text)
+	line, region := l.regional(line, caller.Place)
 	if !ok || !l.deservesAnswer(line, caller) {
 		return
 	}
 	l.submit(ctx, who, tableFor(line, caller.Place) == hostingCommands, func(r request, reply func(string)) error {
+		r.region = region
 		return r.run(caller, line, reply)
 	})
 }
@@ -116,11 +119,12 @@ func (l listener) submit(ctx context.Context, who stats.Identity, hosting bool, 
 		lane, room, whisper = &r.user.hosting, l.hostingRoom, l.realm.WhisperFirst
 	}
 	reply := func(text string) { whisper(who.Name, text) }
-	if !lane.admit(reply) {
+	complain := func(err error) { reply(l.wordFor(ctx, who, err)) }
+	if !lane.admit(complain) {
 		return
 	}
 	if !room.TryAcquire(1) {
-		lane.refuse(command.Refuse("The bot is overloaded. Try again shortly."), reply)
+		lane.refuse(command.Refuse("The bot is overloaded. Try again shortly."), complain)
 		return
 	}
 	l.work.Go(lane.inTurn(func() {
@@ -129,7 +133,7 @@ func (l listener) submit(ctx context.Context, who stats.Identity, hosting bool, 
 			return
 		}
 		if err := r.guarded(func(r request) error { return job(r, reply) }); err != nil {
-			reply(l.forPlayer(who, err))
+			complain(err)
 		}
 	}))
 }
@@ -149,11 +153,12 @@ func (m *Manager) Ask(ctx context.Context, q link.Question) ([]string, error) {
 	var replies []string
 	reply := func(text string) { replies = append(replies, text) }
 	r := request{Manager: m, ctx: ctx, user: m.users.player(q.Caller.Identity), asked: q}
-	if !r.user.asking.admit(reply) {
+	complain := func(err error) { reply(m.wordFor(ctx, q.Caller.Identity, err)) }
+	if !r.user.asking.admit(complain) {
 		return replies, nil
 	}
 	if err := r.guarded(func(r request) error { return r.run(q.Caller, line, reply) }); err != nil {
-		reply(m.forPlayer(q.Caller.Identity, err))
+		complain(err)
 	}
 	return replies, nil
 }
@@ -169,18 +174,20 @@ func (m *Manager) Command(ctx context.Context, text string) (replies []string, e
 	if m.cfg.Host == nil && tableFor(line, command.Whisper) != recordCommands {
 		return nil, command.Refuse("!%s works only while the bot runs.", line.Command)
 	}
+	line, region := m.regional(line, command.Whisper)
 	defer m.users.terminalTurn.take()()
 	caller := command.Caller{Identity: store.Terminal, Place: command.Whisper, Role: command.Root, Verified: true}
-	err = request{Manager: m, ctx: ctx, user: &m.users.terminal}.guarded(func(r request) error {
+	err = request{Manager: m, ctx: ctx, user: &m.users.terminal, region: region}.guarded(func(r request) error {
 		return r.run(caller, line, func(text string) { replies = append(replies, text) })
 	})
 	return replies, err
 }
 
 func (r request) run(caller command.Caller, line command.Line, reply func(string)) error {
+	caller.Language = r.languageOf(r.ctx, caller.Identity)
 	switch err := tableFor(line, caller.Place).Run(r, caller, line, reply); {
 	case errors.Is(err, command.ErrUnknown):
-		return command.Refusal(r.guide.Miss(line, caller))
+		return command.Refuse("%s", r.guide.Miss(line, caller))
 	case errors.Is(err, command.ErrUnverified):
 		return command.Refuse("Prove your name first. Type !sc to see how.")
 	case err != nil && !isRefusal(err):
@@ -203,13 +210,17 @@ func (r request) guarded(job func(request) error) (err error) {
 	return job(r)
 }
 
-// forPlayer gives a refusal's words. Any other error is for the log alone.
-func (m *Manager) forPlayer(who stats.Identity, err error) string {
-	if !isRefusal(err) {
-		m.cfg.Log.Error("command failed", "realm", who.Realm, "user", who.Name, "error", err)
-		err = command.Refuse("That failed. The bot's log says why.")
+// forPlayer gives the refusal in err. Any other error is for the log alone.
+func (m *Manager) forPlayer(who stats.Identity, err error) error {
+	if refusal, ok := errors.AsType[command.Refusal](err); ok {
+		return refusal
 	}
-	return err.Error()
+	m.cfg.Log.Error("command failed", "realm", who.Realm, "user", who.Name, "error", err)
+	return command.Refuse("That failed. The bot's log says why.")
+}
+
+func (m *Manager) wordFor(ctx context.Context, who stats.Identity, err error) string {
+	return m.languageOf(ctx, who).Translate("%s", m.forPlayer(who, err))
 }
 
 func isRefusal(err error) bool { return errors.As(err, new(command.Refusal)) }
@@ -217,7 +228,7 @@ func isRefusal(err error) bool { return errors.As(err, new(command.Refusal)) }
 // tell whispers to a player who has not just asked. LAN players and the terminal cannot be reached.
 func (m *Manager) tell(who stats.Identity, format string, args ...any) {
 	if r := m.realm(who.Realm); r != nil {
-		r.WhisperFirst(who.Name, fmt.Sprintf(format, args...))
+		r.WhisperFirst(who.Name, m.languageOf(context.Background(), who).Translate(format, args...))
 	}
 }
 
@@ -230,10 +241,10 @@ func (m *Manager) realm(name string) Realm {
 	return nil
 }
 
-// show lets the channel see what was asked for in the channel. Other replies are whispered.
+// show lets the channel see what was asked for in the channel, in the realm's language. Other replies are whispered.
 func (r request) show(c *command.Call, format string, args ...any) {
 	if c.Place == command.Channel {
-		r.realm(c.Realm).Say(fmt.Sprintf(format, args...))
+		r.realm(c.Realm).Say(r.settings.Load().languageOn(c.Realm).Translate(format, args...))
 	} else {
 		c.Reply(format, args...)
 	}

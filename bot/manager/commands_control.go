@@ -2,7 +2,6 @@ package manager
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"strings"
 	"time"
@@ -11,11 +10,12 @@ import (
 	"wisp/bot/link"
 	"wisp/bot/realm"
 	"wisp/stats"
+	"wisp/stats/phrase"
 )
 
 var (
 	optionalText = []command.Arg{command.Text("text").Optional()}
-	optionalHost = []command.Arg{command.Number("host", 1, 1).Optional()}
+	optionalHost = []command.Arg{command.Word("host").Optional()}
 	gameNumber   = command.Number("number", 1, math.MaxInt32)
 )
 
@@ -59,8 +59,11 @@ var controlRows = []row{{
 	}),
 }, {
 	Name: "ds", Args: optionalHost, Role: command.Root, Where: command.OnRealm,
-	Summary: "Send the host no more work. Requests wait in the queue.", Example: "ds",
+	Summary: "Send the host, or one host of a cluster, no more work. Requests wait in the queue.", Example: "ds",
 	Run: audited(func(r request, c *command.Call) error {
+		if r.cfg.Cluster != nil && c.Has("host") {
+			return r.drainHost(c, true)
+		}
 		r.flip(func(s *switchState) { s.paused = true })
 		c.Reply("The host gets no new lobbies.")
 		return nil
@@ -68,6 +71,9 @@ var controlRows = []row{{
 }, {
 	Name: "es", Args: optionalHost, Role: command.Root, Where: command.OnRealm, Summary: "Send the host work again.", Example: "es",
 	Run: audited(func(r request, c *command.Call) error {
+		if r.cfg.Cluster != nil && c.Has("host") {
+			return r.drainHost(c, false)
+		}
 		r.flip(func(s *switchState) { s.paused = false })
 		c.Reply("The host gets new lobbies again.")
 		return nil
@@ -143,14 +149,14 @@ func (r request) status(c *command.Call) error {
 	if c.Rights() < command.Admin {
 		return nil
 	}
-	var troubles []string
+	var troubles []*phrase.Phrase
 	for _, state := range r.Realms() {
 		for _, a := range state.Accounts {
 			lobby, _ := r.games.lobby(func(s link.Status) bool { return s.Name == a.Lobby })
 			if a.Err != nil {
-				troubles = append(troubles, fmt.Sprintf("Account %s@%s: %v", a.Name, state.Name, a.Err))
+				troubles = append(troubles, phrase.New("Account %s@%s: %v", a.Name, state.Name, a.Err))
 			} else if a.Listed && a.Joins == 0 && time.Since(lobby.Since) > unreachedAfter {
-				troubles = append(troubles, fmt.Sprintf(`Nobody has reached "%s". Is %s open to players?`, a.Lobby, a.Addr))
+				troubles = append(troubles, phrase.New(`Nobody has reached "%s". Is %s open to players?`, a.Lobby, a.Addr))
 			}
 		}
 	}
@@ -161,6 +167,9 @@ func (r request) status(c *command.Call) error {
 }
 
 func (r request) hosts(c *command.Call) error {
+	if r.cfg.Cluster != nil {
+		return r.listHosts(c)
+	}
 	online, all := r.accountsOnline()
 	if r.switches.get().paused {
 		c.Reply("Host 1 (paused): accounts online %d/%d, lobbies %d, games %d.", online, all, len(r.lobbies()), len(r.running()))

@@ -86,7 +86,7 @@ func (r request) chooseAndHost(c *command.Call) error {
 }
 
 func (r request) host(c *command.Call, wish Wish) error {
-	wish.Unrated = wish.Unrated || c.Trigger == '.'
+	wish.Unrated, wish.Region = wish.Unrated || c.Trigger == '.', r.region
 	hosted, err := r.Host(r.ctx, c.Identity, wish)
 	if err == nil {
 		hosted.announce(c.Reply)

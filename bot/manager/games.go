@@ -77,6 +77,7 @@ func (g *games) apply(s link.Status) {
 	}
 	game.Status = s
 	game.listed = game.listed || s.Phase == link.Loading || s.Phase == link.Playing // as after a restart
+	game.listed = game.listed || s.Host != "" && s.Phase == link.Lobby              // a cluster's lobbies outlive the manager too
 	if leaving {
 		close(game.leftLobby)
 	}

@@ -25,6 +25,7 @@ type Wish struct {
 	Observers bool
 	Mode      string
 	Held      []stats.Identity
+	Region    string // of a cluster; empty for its first
 	save      *link.SavedGame
 }
 
@@ -86,6 +87,7 @@ func (m *Manager) requestFor(wish Wish) (link.Request, error) {
 	s := m.settings.Load()
 	req := link.Request{
 		Name: wish.Name, Version: s.versionFor(wish.Owner), Private: wish.Private, Owner: wish.Owner, Mode: wish.Mode, Held: wish.Held, Save: wish.save,
+		Region: wish.Region,
 	}
 	err := checkName(wish.Name)
 	if err != nil {

@@ -69,6 +69,8 @@ type Config struct {
 	Realms  []Realm
 	Maps    Maps
 	Process Process
+
+	Cluster link.Cluster // nil for one process
 }
 
 // Manager implements link.Manager.

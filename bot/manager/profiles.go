@@ -11,6 +11,7 @@ import (
 	"wisp/bot/command"
 	"wisp/bot/link"
 	"wisp/stats"
+	"wisp/stats/store"
 )
 
 const (
@@ -32,26 +33,31 @@ func (m *Manager) Lookup(ctx context.Context, j link.Joiner) (link.Profile, erro
 
 func (m *Manager) profile(ctx context.Context, j link.Joiner) (link.Profile, error) {
 	s := m.settings.Load()
-	p := link.Profile{Role: m.Role(j.Identity), Country: s.countries.Of(j.Address)}
+	p := link.Profile{Role: m.Role(j.Identity), Country: s.countries.Of(j.Address), Language: m.languageOf(ctx, j.Identity)}
 	chat := m.realm(j.Realm)
 	p.Reserved = s.Options.ReserveAdmins && p.Role >= command.Admin || s.Options.ReserveFriends && chat != nil && chat.IsFriend(j.Name)
 	if s.blocklist.Blocks(j.Address) {
-		p.Ban = "The address is on the block list."
+		p.Ban = link.BanByBlocklist.Fill()
 		return p, nil
 	}
 	switch ban, banned, err := m.banOn(ctx, j.Identity, j.Address); {
 	case err != nil:
 		return p, err
-	case banned && ban.Until.IsZero():
-		p.Ban = fmt.Sprintf("Ban #%d, for good. Reason: %s", ban.ID, reasonOf(ban))
 	case banned:
-		p.Ban = fmt.Sprintf("Ban #%d, until %s UTC. Reason: %s", ban.ID, ban.Until.Format("2006-01-02 15:04"), reasonOf(ban))
+		p.Ban = banNotice(ban)
 	}
 	if j.League == "" {
 		return p, nil
 	}
 	err := m.addStanding(ctx, j, &p)
 	return p, err
+}
+
+func banNotice(ban store.Ban) string {
+	if ban.Until.IsZero() {
+		return link.BanForGood.Fill(fmt.Sprint(ban.ID), reasonOf(ban))
+	}
+	return link.BanUntil.Fill(fmt.Sprint(ban.ID), ban.Until.Format("2006-01-02 15:04"), reasonOf(ban))
 }
 
 // joiners remembers what hosts were told, so that they can be told of a change.
@@ -124,6 +130,10 @@ const (
 
 // refreshProfiles sends the host each profile that is no longer what it was told.
 func (m *Manager) refreshProfiles(ctx context.Context, where reach) {
+	m.refreshSome(ctx, where, func(stats.Identity) bool { return true })
+}
+
+func (m *Manager) refreshSome(ctx context.Context, where reach, meant func(stats.Identity) bool) {
 	ctx = context.WithoutCancel(ctx) // the change stands, whether or not its author still waits
 	defer m.joiners.refreshing.take()()
 	inLobby := map[stats.Identity]bool{}
@@ -134,7 +144,7 @@ func (m *Manager) refreshProfiles(ctx context.Context, where reach) {
 	}
 	kept, count := m.joiners.beginRefresh(inLobby)
 	for _, told := range kept {
-		if waiting, seen := inLobby[told.Joiner.Folded()]; seen && !waiting && where == inLobbies {
+		if waiting, seen := inLobby[told.Joiner.Folded()]; seen && !waiting && where == inLobbies || !meant(told.Joiner.Identity) {
 			continue
 		}
 		profile, err := m.profile(ctx, told.Joiner)

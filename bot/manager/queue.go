@@ -145,7 +145,7 @@ func (m *Manager) serve(ctx context.Context, q *queue) {
 		return
 	}
 	defer q.serving.take()()
-	room := true
+	full := map[string]bool{} // by region, so that an empty one holds up no other
 	for _, w := range q.all() {
 		state := m.switches.get()
 		switch {
@@ -155,8 +155,8 @@ func (m *Manager) serve(ctx context.Context, q *queue) {
 		case state.all.off:
 			q.remove(w.Owner)
 			m.tell(w.Owner, "%s", m.switches.admit(w.Request))
-		case room && (w.League == nil || !state.rated.off):
-			room = m.serveOne(ctx, q, w)
+		case !full[w.Region] && (w.League == nil || !state.rated.off):
+			full[w.Region] = !m.serveOne(ctx, q, w)
 		}
 	}
 }

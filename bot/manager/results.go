@@ -40,7 +40,9 @@ func (m *Manager) booked(ctx context.Context, r link.Result, booking store.Booki
 			m.tell(ban.Player, "You left game %d, and are banned for %s. See !checkban.", booking.GameID, brief(time.Until(ban.Until)))
 		}
 	}
-	if booking.League != "" {
+	if booking.League != "" && m.cfg.Cluster != nil {
+		m.stale.raise() // no result waits for every host
+	} else if booking.League != "" {
 		m.ratingsChanged(ctx, booking.Stale)
 	}
 	m.news.publish(Event{Kind: ResultStored, Game: &r.Game, Booking: booking})
@@ -62,6 +64,9 @@ func (m *Manager) followRerating(ctx context.Context) {
 		case <-m.stale:
 			if m.cfg.Store.Settle(ctx) == nil { // the store's own Run logs a failure and tries again
 				m.refreshProfiles(ctx, inLobbies)
+			}
+			if m.cfg.Cluster != nil {
+				time.Sleep(clusterRefreshPause)
 			}
 		}
 	}

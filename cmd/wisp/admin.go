@@ -65,6 +65,9 @@ func (c *adminCmd) Run(ctx context.Context, out *console) error {
 
 // runOnRecords stands in for the bot, with a manager that has only the database.
 func runOnRecords(ctx context.Context, cfg *config.Config, line string) ([]string, error) {
+	if !cfg.Cluster.Role.Manages() {
+		return nil, errHostHasNoCommands
+	}
 	db, err := store.Open(ctx, cfg.DatabasePath())
 	if err != nil {
 		return nil, err
@@ -103,8 +106,8 @@ func askRunningBot(ctx context.Context, cfg *config.Config, line string) ([]stri
 	return answer.Replies, nil
 }
 
-// serveAdmin takes the commands of `wisp admin`. The socket has a folder of its own, which only the bot's user can enter.
-func (b *bot) serveAdmin(ctx context.Context) {
+// openAdminSocket gives the socket a folder of its own, which only the bot's user can enter. Games can go on without it, so a failure gives nil.
+func (b *bot) openAdminSocket() net.Listener {
 	path := adminSocket(b.cfg)
 	err := errors.Join(os.RemoveAll(filepath.Dir(path)), os.Mkdir(filepath.Dir(path), 0o700))
 	var socket net.Listener
@@ -113,8 +116,12 @@ func (b *bot) serveAdmin(ctx context.Context) {
 	}
 	if err != nil {
 		b.log.Warn("wisp admin cannot reach this bot; a data_dir with a path under 90 bytes may help", "error", err)
-		return
 	}
+	return socket
+}
+
+// serveAdmin takes the commands of `wisp admin`.
+func (b *bot) serveAdmin(ctx context.Context, socket net.Listener) {
 	context.AfterFunc(ctx, func() { socket.Close() })
 	var answering sync.WaitGroup
 	defer answering.Wait()
@@ -136,7 +143,7 @@ func (b *bot) answerAdmin(ctx context.Context, conn net.Conn) {
 	if conn.SetReadDeadline(time.Now().Add(5*time.Second)) != nil || gob.NewDecoder(io.LimitReader(conn, maxAdminLine)).Decode(&line) != nil {
 		return
 	}
-	replies, err := b.manager.Command(ctx, line)
+	replies, err := b.command(ctx, line)
 	answer := adminAnswer{Replies: replies}
 	if err != nil {
 		answer.Failure = err.Error()

@@ -32,14 +32,15 @@ type bot struct {
 	cfg *config.Config
 	log *slog.Logger
 
-	gamePort net.Listener
+	gamePort net.Listener // nil, as is host, for a manager that hosts nothing
 	webPort  net.Listener // nil if off
 	lan      *lan.Server  // nil if off
-	store    *store.Store
+	store    *store.Store // nil, as is manager, for a cluster's host
 	maps     botMaps
 	realms   []*realm.Realm
 	host     *host.Host
 	manager  *manager.Manager
+	clusterParts
 
 	metrics *prometheus.Registry
 
@@ -60,7 +61,7 @@ func openBot(ctx context.Context, cfg *config.Config, log *slog.Logger, inherite
 	b := &bot{cfg: cfg, log: log, inherited: inherited, maps: botMaps{loose: looseMaps}, metrics: prometheus.NewRegistry()}
 	b.alive, b.stopNow = context.WithCancel(context.Background())
 	openStore := func() error { return b.openStore(ctx) }
-	for _, step := range []func() error{cfg.ExpandPasswords, cfg.Complete, b.lockDataDir, b.bindPorts, openStore, b.wire} {
+	for _, step := range []func() error{cfg.ExpandPasswords, cfg.Complete, b.lockDataDir, b.bindPorts, openStore, b.openCluster, b.wire, b.openHub} {
 		if err := step(); err != nil {
 			b.close()
 			return nil, err
@@ -86,10 +87,12 @@ func (b *bot) lockDataDir() error {
 }
 
 func (b *bot) bindPorts() (err error) {
-	if b.gamePort, err = b.openGamePort(); err != nil {
-		return fmt.Errorf("cannot open the game port: %w; stop the program that holds it, or change host.listen", err)
+	if b.cfg.Cluster.Role.Hosts() {
+		if b.gamePort, err = b.openGamePort(); err != nil {
+			return fmt.Errorf("cannot open the game port: %w; stop the program that holds it, or change host.listen", err)
+		}
+		b.closers = append(b.closers, b.gamePort.Close)
 	}
-	b.closers = append(b.closers, b.gamePort.Close)
 	if b.cfg.Web.Listen != "" {
 		if b.webPort, err = net.Listen("tcp", b.cfg.Web.Listen); err != nil {
 			return fmt.Errorf(`cannot open the web port: %w; change web.listen, or set it to "" for no web server`, err)
@@ -116,6 +119,9 @@ func (b *bot) openGamePort() (net.Listener, error) {
 }
 
 func (b *bot) openStore(ctx context.Context) (err error) {
+	if !b.cfg.Cluster.Role.Manages() {
+		return nil
+	}
 	if b.store, err = store.Open(ctx, b.cfg.DatabasePath()); err != nil {
 		return err
 	}
@@ -124,35 +130,43 @@ func (b *bot) openStore(ctx context.Context) (err error) {
 }
 
 func (b *bot) wire() (err error) {
-	if b.maps.Catalog, err = catalog.Open(b.cfg.Maps, b.log); err != nil {
+	folder := b.cfg.Maps
+	if b.agent != nil {
+		folder.Dir = "" // its maps come from the manager
+	}
+	if b.maps.Catalog, err = catalog.Open(folder, b.log); err != nil {
 		return err
 	}
 	b.closers = append(b.closers, b.maps.Close)
 
 	var chats []manager.Realm
 	for _, options := range b.cfg.Realms {
-		r, err := realm.New(options, b.gamePort.Addr().(*net.TCPAddr).AddrPort().Port(), b.log)
+		options.Relay = b.relayFor(options.Name)
+		r, err := realm.New(options, b.gamePortNumber(), b.log)
 		if err != nil {
 			return err
 		}
 		b.realms, chats = append(b.realms, r), append(chats, r)
 	}
-	b.host, err = host.New(host.Config{
-		Options: b.cfg.Host, DataDir: b.cfg.DataDir, Listener: b.gamePort, LAN: b.lan, Realms: b.realms, Maps: b.maps, Log: b.log,
-		Metrics: b.metrics, Inherited: b.inherited.games,
-	})
-	if err != nil {
+	if b.gamePort != nil {
+		b.host, err = host.New(host.Config{
+			Options: b.cfg.Host, DataDir: b.cfg.DataDir, Listener: b.gamePort, LAN: b.lan, Realms: b.realms, Maps: b.mapsOfHost(), Log: b.log,
+			Metrics: b.metrics, Inherited: b.inherited.games,
+		})
+	}
+	if err != nil || b.store == nil {
 		return err
 	}
-	b.manager, err = manager.New(b.alive, manager.Config{
+	b.manager, err = manager.New(b.alive, b.withHosts(manager.Config{
 		Settings: b.cfg.ManagerSettings(), GameCommands: game.Commands(), Version: thisBuild().Version, Process: controls{b},
-		Host: b.host, Realms: chats, Maps: b.maps, Store: b.store, Replays: archive.New(b.cfg.ReplayDir(), b.cfg.Replays), Log: b.log,
-	})
+		Realms: chats, Maps: b.maps, Store: b.store, Replays: archive.New(b.cfg.ReplayDir(), b.cfg.Replays), Log: b.log,
+	}))
 	return err
 }
 
 // run returns when ctx has ended, stopNow was called or a part has failed, and every result is safe.
 func (b *bot) run(ctx context.Context) error {
+	adminPort := b.openAdminSocket()
 	b.announce()
 	defer context.AfterFunc(ctx, b.stopNow)()
 	parts, ctx := errgroup.WithContext(b.alive)
@@ -165,29 +179,27 @@ func (b *bot) run(ctx context.Context) error {
 	if b.webPort != nil {
 		parts.Go(func() error { return web.Serve(ctx, b.webPort) })
 	}
-	parts.Go(func() error { return b.host.Run(ctx, b.manager) })
-	parts.Go(func() error {
-		b.manager.Run(ctx)
-		return nil
-	})
-	parts.Go(func() error {
-		b.store.Run(ctx, b.cfg.Backups, b.log)
-		return nil
-	})
-	parts.Go(func() error {
-		b.serveAdmin(ctx)
-		return nil
-	})
+	parts.Go(func() error { return b.runHost(ctx) })
+	b.runManager(ctx, parts)
+	if adminPort != nil {
+		parts.Go(func() error {
+			b.serveAdmin(ctx, adminPort)
+			return nil
+		})
+	}
 	return parts.Wait()
 }
 
 func (b *bot) announce() {
-	log := b.log.With("game_port", b.gamePort.Addr())
+	log := b.log
+	if b.gamePort != nil {
+		log = log.With("game_port", b.gamePort.Addr())
+	}
 	if b.webPort != nil {
 		log = log.With("web", b.webPort.Addr())
 	}
 	log.Info("wisp is running", "game_version", b.cfg.GameVersion, "maps", b.maps.Len()+len(b.maps.loose))
-	if len(b.realms) == 0 && (b.lan == nil || len(b.cfg.Autohost) == 0) {
+	if b.agent == nil && b.hub == nil && len(b.realms) == 0 && (b.lan == nil || len(b.cfg.Autohost) == 0) {
 		b.log.Warn("no game can be hosted; add a [[realm]], or enable [lan] and add an [[autohost]]")
 	}
 }

@@ -14,7 +14,9 @@ func (b *bot) drain() {
 	}
 	b.log.Info("stopping once the running games have ended; a second signal stops now")
 	go func() {
-		b.host.Drain(b.alive)
+		if b.host != nil {
+			b.host.Drain(b.alive)
+		}
 		b.stopNow()
 	}()
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/netip"
 	"os"
 
@@ -99,5 +98,5 @@ func (c *doctorCmd) examine(ctx context.Context, opts doctor.Options, report fun
 
 // informDoctor returns when the bot has stopped.
 func (b *bot) informDoctor() {
-	doctor.Publish(b.alive, b.cfg, b.gamePort.Addr().(*net.TCPAddr).AddrPort().Port(), b.realms, b.log)
+	doctor.Publish(b.alive, b.cfg, b.gamePortNumber(), b.realms, b.log)
 }

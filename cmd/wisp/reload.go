@@ -32,10 +32,14 @@ func (p controls) Reload(ctx context.Context) (needRestart []string, err error) 
 		return nil, err
 	}
 	running, needRestart := p.cfg.Reloaded(next)
-	if err := p.manager.Reconfigure(ctx, running.ManagerSettings()); err != nil {
-		return nil, err
+	if p.manager != nil {
+		if err := p.manager.Reconfigure(ctx, running.ManagerSettings()); err != nil {
+			return nil, err
+		}
 	}
-	p.host.Reconfigure(running.Host)
+	if p.host != nil {
+		p.host.Reconfigure(running.Host)
+	}
 	p.log.Info("config reloaded")
 	if len(needRestart) > 0 {
 		p.log.Warn("some changed settings need a restart", "keys", strings.Join(needRestart, ", "))
@@ -57,7 +61,7 @@ func (b *bot) reloadOn(hangups chan os.Signal) {
 		case <-b.alive.Done():
 			return
 		case <-hangups:
-			if _, err := b.manager.Command(b.alive, "reload"); err != nil {
+			if _, err := b.command(b.alive, "reload"); err != nil {
 				b.log.Error("the reload failed, and the bot goes on as it was", "error", err)
 			}
 		}

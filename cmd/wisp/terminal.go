@@ -14,7 +14,7 @@ func (b *bot) obeyTerminal(input io.Reader, out *console) {
 		if strings.TrimSpace(lines.Text()) == "" {
 			continue
 		}
-		replies, err := b.manager.Command(b.alive, lines.Text())
+		replies, err := b.command(b.alive, lines.Text())
 		if err != nil {
 			replies = append(replies, oneLine(err))
 		}

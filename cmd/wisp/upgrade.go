@@ -15,6 +15,7 @@ import (
 
 	"wisp/bot/config"
 	"wisp/bot/host"
+	"wisp/bot/link/natslink"
 	"wisp/maps/catalog"
 )
 
@@ -33,6 +34,7 @@ const (
 // predecessor is what the running bot holds, which a dry run therefore cannot take.
 type predecessor struct {
 	DataDir   string
+	Role      natslink.Role
 	Addresses []string
 }
 
@@ -73,7 +75,7 @@ func readState(cfg *config.Config) (state botState, err error) {
 
 // listenAddresses gives every setting that names a port to open.
 func listenAddresses(cfg *config.Config) []*string {
-	return []*string{&cfg.Host.Listen, &cfg.Web.Listen, &cfg.LAN.Listen}
+	return []*string{&cfg.Host.Listen, &cfg.Web.Listen, &cfg.LAN.Listen, &cfg.Cluster.Listen}
 }
 
 // dryRun opens a whole bot on a scratch folder, and on free ports where the predecessor has the real ones.
@@ -84,6 +86,9 @@ func dryRun(ctx context.Context, held string, cfg *config.Config, looseMaps []*c
 	}
 	if cfg.DataDir != old.DataDir {
 		return fmt.Errorf("data_dir has changed from %s, where the running games are recorded; change it back, or restart the bot", old.DataDir)
+	}
+	if old.Role.Hosts() && !cfg.Cluster.Role.Hosts() {
+		return errors.New("cluster.role no longer hosts, which would drop the running games; stop the bot and start it instead")
 	}
 	scratch, err := os.MkdirTemp(cfg.DataDir, "dry-run-")
 	if err != nil {

@@ -32,7 +32,7 @@ func askForUpgrade(pid int) error {
 // parcel is a host.Handover with descriptors in place of files.
 type parcel struct {
 	Listen   string
-	GamePort int
+	GamePort int // 0 for a manager that hosts nothing
 	Conns    []parcelConn
 }
 
@@ -51,12 +51,15 @@ func (b *bot) upgrade(ctx context.Context, program string) error {
 	if err := b.tryProgram(ctx, program); err != nil {
 		return err
 	}
+	if b.host == nil {
+		return b.become(program, nil)
+	}
 	games := b.host.HandOver()
 	return errors.Join(b.become(program, games), b.host.Resume(games))
 }
 
 func (b *bot) tryProgram(ctx context.Context, program string) error {
-	held := predecessor{DataDir: b.cfg.DataDir}
+	held := predecessor{DataDir: b.cfg.DataDir, Role: b.cfg.Cluster.Role}
 	for _, address := range listenAddresses(b.cfg) {
 		held.Addresses = append(held.Addresses, *address)
 	}
@@ -99,7 +102,10 @@ func (b *bot) become(program string, games host.Handover) error {
 		}
 		return descriptor
 	}
-	p := parcel{Listen: b.cfg.Host.Listen, GamePort: keepOpen(b.gamePort.(*net.TCPListener))}
+	p := parcel{Listen: b.cfg.Host.Listen}
+	if b.gamePort != nil {
+		p.GamePort = keepOpen(b.gamePort.(*net.TCPListener))
+	}
 	for key, game := range games {
 		for _, c := range game.Conns {
 			p.Conns = append(p.Conns, parcelConn{Game: key, Player: c.Player, Descriptor: keepOpen(c.File), Unread: c.Unread, Unsent: c.Unsent})
@@ -129,6 +135,9 @@ func inherit() (inheritance, error) {
 	for _, c := range p.Conns {
 		conn := host.HandedConn{Player: c.Player, File: os.NewFile(uintptr(c.Descriptor), "player"), Unread: c.Unread, Unsent: c.Unsent}
 		left.games[c.Game] = host.HandedGame{Conns: append(left.games[c.Game].Conns, conn)}
+	}
+	if p.GamePort == 0 {
+		return left, nil
 	}
 	port := os.NewFile(uintptr(p.GamePort), "game port")
 	defer port.Close()

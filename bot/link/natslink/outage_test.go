@@ -107,14 +107,14 @@ func TestWithoutTheManagerAHostGoesByItsCopies(t *testing.T) {
 	h := c.linkOne()
 	c.office.mu.Lock()
 	c.office.access = link.Access{
-		Staff: []link.Staff{{Identity: named("Boss"), Role: command.Admin}},
+		Staff: []link.Staff{{Identity: named("Boss"), Role: command.Admin, Reserved: true}},
 		Bans: []link.Ban{
 			{Player: named("Leaver"), Why: "left"}, {Player: named("Reformed"), Why: "long ago", Until: time.Now()},
 			{Range: netip.MustParsePrefix("192.0.2.0/24"), Why: "range"},
 		},
 	}
 	c.office.mu.Unlock()
-	eventually(t, "the copies arrive", func() bool { return len(h.access.index.Load().roles) > 0 && len(*h.ratings.index.Load()) > 0 })
+	eventually(t, "the copies arrive", func() bool { return len(h.access.index.Load().staff) > 0 && len(*h.ratings.index.Load()) > 0 })
 	c.stopHub()
 
 	inRange := netip.MustParseAddr("192.0.2.9")
@@ -124,7 +124,7 @@ func TestWithoutTheManagerAHostGoesByItsCopies(t *testing.T) {
 		{Identity: named("leaver")}:                   {Ban: "left"},
 		{Identity: named("Reformed")}:                 {},
 		{Identity: named("Other"), Address: inRange}:  {Ban: "range"},
-		{Identity: named("boss"), Address: inRange}:   {Role: command.Admin, Reserved: true},
+		{Identity: named("boss")}:                     {Role: command.Admin, Reserved: true},
 	} {
 		got, err := h.Lookup(t.Context(), joiner)
 		require.NoError(t, err)

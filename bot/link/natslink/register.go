@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"wisp/bot/command"
 	"wisp/bot/link"
 	"wisp/stats"
 )
@@ -110,15 +109,15 @@ func (r *replica[T, I]) follow(ctx context.Context, a *Agent) {
 }
 
 type accessIndex struct {
-	roles  map[stats.Identity]command.Role
+	staff  map[stats.Identity]link.Staff
 	named  map[stats.Identity][]link.Ban
 	ranged map[netip.Prefix][]link.Ban
 }
 
 func indexAccess(access link.Access) accessIndex {
-	x := accessIndex{map[stats.Identity]command.Role{}, map[stats.Identity][]link.Ban{}, map[netip.Prefix][]link.Ban{}}
+	x := accessIndex{map[stats.Identity]link.Staff{}, map[stats.Identity][]link.Ban{}, map[netip.Prefix][]link.Ban{}}
 	for _, s := range access.Staff {
-		x.roles[s.Folded()] = max(x.roles[s.Folded()], s.Role)
+		x.staff[s.Folded()] = s
 	}
 	for _, ban := range access.Bans {
 		if who := ban.Player.Folded(); who.Name != "" {
@@ -167,9 +166,7 @@ func (a *Agent) recall(j link.Joiner) link.Profile {
 	if !rated {
 		profile = league[stats.Identity{}]
 	}
-	profile.Role = access.roles[j.Folded()]
-	if profile.Reserved = profile.Role >= command.Admin; !profile.Reserved {
-		profile.Ban = access.ban(j)
-	}
+	staff := access.staff[j.Folded()]
+	profile.Role, profile.Reserved, profile.Ban = staff.Role, staff.Reserved, access.ban(j)
 	return profile
 }

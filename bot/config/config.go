@@ -22,6 +22,7 @@ import (
 	"wisp/maps/tomlfile"
 	"wisp/stats"
 	"wisp/stats/archive"
+	"wisp/stats/discord"
 	"wisp/stats/league"
 	"wisp/stats/store"
 	"wisp/stats/web"
@@ -45,6 +46,7 @@ type Config struct {
 	Maps     catalog.Options     `toml:"maps"`
 	LAN      lan.Options         `toml:"lan"`
 	Web      web.Options         `toml:"web"`
+	Discord  discord.Options     `toml:"discord"`
 	Replays  archive.Options     `toml:"replays"`
 	Backups  store.BackupOptions `toml:"backups"`
 	Cluster  natslink.Options    `toml:"cluster"`
@@ -127,7 +129,7 @@ func (c *Config) Complete() error {
 	if err := c.GameVersion.Hostable(); err != nil {
 		return fmt.Errorf("game_version: %w", err)
 	}
-	err := cmp.Or(checkAddress("host.listen", c.Host.Listen), c.Host.Validate(), c.LAN.Validate(), c.Backups.Validate(), c.completeRealms(), c.completeCluster(), c.completeLeagues())
+	err := cmp.Or(checkAddress("host.listen", c.Host.Listen), c.Host.Validate(), c.LAN.Validate(), c.Web.Validate(), c.Backups.Validate(), c.completeRealms(), c.completeCluster(), c.completeLeagues())
 	if err == nil && c.Web.Listen != "" {
 		err = checkAddress("web.listen", c.Web.Listen)
 	}

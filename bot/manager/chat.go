@@ -42,7 +42,7 @@ var (
 	hostingCommands = command.NewTable(slices.Concat(hostingRows, savedGameRows, autohostRows)...)
 	// recordCommands need only the database.
 	recordCommands = command.NewTable(slices.Concat(statsRows, standingRows, banRows, correctionRows, adminRows, languageRows, helpRows)...)
-	liveCommands   = command.NewTable(slices.Concat(queueRows, listRows, controlRows, clusterRows, channelRows)...)
+	liveCommands   = command.NewTable(slices.Concat(queueRows, listRows, controlRows, clusterRows, channelRows, loginRows)...)
 	tables         = []*table{hostingCommands, recordCommands, liveCommands}
 )
 

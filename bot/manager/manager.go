@@ -17,6 +17,7 @@ import (
 	"wisp/bot/link"
 	"wisp/bot/realm"
 	"wisp/maps/catalog"
+	"wisp/stats"
 	"wisp/stats/archive"
 	"wisp/stats/store"
 	"wisp/w3gs"
@@ -69,6 +70,8 @@ type Config struct {
 	Realms  []Realm
 	Maps    Maps
 	Process Process
+	// LoginLink gives an address that signs an admin in to the site. It is nil without one.
+	LoginLink func(stats.Identity) string
 
 	Cluster link.Cluster // nil for one process
 }

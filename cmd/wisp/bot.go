@@ -22,7 +22,6 @@ import (
 	"wisp/maps/catalog"
 	"wisp/stats/archive"
 	"wisp/stats/store"
-	"wisp/stats/web"
 	"wisp/w3gs"
 	"wisp/w3gs/lan"
 )
@@ -43,6 +42,7 @@ type bot struct {
 	clusterParts
 
 	metrics *prometheus.Registry
+	outside outside
 
 	reread    func() (*config.Config, error) // nil if there is no config to read
 	reloading sync.Mutex
@@ -61,7 +61,7 @@ func openBot(ctx context.Context, cfg *config.Config, log *slog.Logger, inherite
 	b := &bot{cfg: cfg, log: log, inherited: inherited, maps: botMaps{loose: looseMaps}, metrics: prometheus.NewRegistry()}
 	b.alive, b.stopNow = context.WithCancel(context.Background())
 	openStore := func() error { return b.openStore(ctx) }
-	for _, step := range []func() error{cfg.ExpandPasswords, cfg.Complete, b.lockDataDir, b.bindPorts, openStore, b.openCluster, b.wire, b.openHub} {
+	for _, step := range []func() error{cfg.ExpandPasswords, cfg.Complete, b.lockDataDir, b.bindPorts, openStore, b.openCluster, b.wire, b.openHub, b.openOutside} {
 		if err := step(); err != nil {
 			b.close()
 			return nil, err
@@ -158,7 +158,7 @@ func (b *bot) wire() (err error) {
 		return err
 	}
 	b.manager, err = manager.New(b.alive, b.withHosts(manager.Config{
-		Settings: b.cfg.ManagerSettings(), GameCommands: game.Commands(), Version: thisBuild().Version, Process: controls{b},
+		Settings: b.cfg.ManagerSettings(), GameCommands: game.Commands(), Version: thisBuild().Version, Process: controls{b}, LoginLink: b.loginLink(),
 		Realms: chats, Maps: b.maps, Store: b.store, Replays: archive.New(b.cfg.ReplayDir(), b.cfg.Replays), Log: b.log,
 	}))
 	return err
@@ -176,9 +176,7 @@ func (b *bot) run(ctx context.Context) error {
 	if b.lan != nil {
 		parts.Go(func() error { return b.lan.Run(ctx) })
 	}
-	if b.webPort != nil {
-		parts.Go(func() error { return web.Serve(ctx, b.webPort) })
-	}
+	b.runOutside(ctx, parts)
 	parts.Go(func() error { return b.runHost(ctx) })
 	b.runManager(ctx, parts)
 	if adminPort != nil {

@@ -53,6 +53,7 @@ dir = "demo-maps"
 
 [web]
 listen = "127.0.0.1:0"
+notice = "This is a demo. Every player, game and rating here is simulated."
 
 [[realm]]
 name = "practice"
@@ -95,7 +96,11 @@ func (c *demoCmd) Run(ctx context.Context, out *console) error {
 	}
 	logger, flush := newLogger(out.stderr, slog.LevelError)
 	defer flush()
-	if d.bot, err = openBot(ctx, cfg, logger, inheritance{}); err != nil {
+	seasonMap, err := demoSeasonMap(cfg.GameVersion)
+	if err != nil {
+		return err
+	}
+	if d.bot, err = openBot(ctx, cfg, logger, inheritance{}, seasonMap); err != nil {
 		return err
 	}
 	defer d.bot.close()
@@ -143,6 +148,11 @@ func (d *demo) serve(ctx context.Context, listener net.Listener, out *console) e
 		return d.bot.run(ctx)
 	})
 	parts.Go(func() error {
+		if !d.Once {
+			if err := d.fillSite(ctx); err != nil {
+				return err
+			}
+		}
 		if err := d.playAndShow(ctx, out); err != nil {
 			return err
 		}
@@ -218,7 +228,9 @@ func (d *demo) explain() {
 		d.story.plain("The demo's files, the replay too, are removed at exit. --dir DIR keeps them.")
 	}
 	if !d.Once {
-		d.story.plain("The realm (%s) and the bot (http://%s/healthz) run until Ctrl+C.", d.realm, d.bot.webPort.Addr())
+		d.story.plain("Try the admin desk:      %s", d.bot.outside.site.LoginLink(store.Terminal))
+		d.story.plain("Get another such link:   wisp admin -c %q login", d.configFile)
+		d.story.plain("The realm (%s) and the site (%s) run until Ctrl+C.", d.realm, d.bot.siteURL())
 	}
 }
 

@@ -27,6 +27,7 @@ type cli struct {
 	Upgrade  upgradeCmd  `cmd:"" help:"Switch the running bot to the program now installed, with no game dropped."`
 	Admin    adminCmd    `cmd:"" help:"Run a chat command as root: ban, correct a result, and so on."`
 	Cluster  clusterCmd  `cmd:"" help:"Invite and revoke the hosts of a cluster."`
+	Token    tokenCmd    `cmd:"" help:"Make and revoke tokens for the admin desk and the API."`
 	Commands commandsCmd `cmd:"" help:"List the chat commands."`
 	Games    gamesCmd    `cmd:"" help:"Look at stored games."`
 	Ladder   ladderCmd   `cmd:"" help:"Print a league's standings."`

@@ -17,6 +17,7 @@ import (
 type credit struct {
 	query.CreditAccountParams
 	dota           query.CreditDotaParams
+	heroes         []query.CreditHeroParams
 	addresses      []netip.Addr
 	stored, latest string // spellings of the name
 }
@@ -73,7 +74,8 @@ func (t *tx) creditDota(g *stats.Game, accounts []int64, j *judged, n int) {
 		if i < 0 || accounts[i] == 0 {
 			continue
 		}
-		d := &t.creditOf(accounts[i]).dota
+		c := t.creditOf(accounts[i])
+		d := &c.dota
 		d.Games += n
 		d.Kills += n * p.Kills
 		d.Deaths += n * p.Deaths
@@ -94,10 +96,12 @@ func (t *tx) creditDota(g *stats.Game, accounts []int64, j *judged, n int) {
 		} else if decided {
 			d.Losses += n
 		}
+		c.heroes = append(c.heroes, heroCredit(g.Map, p, decided, won, n))
 	}
 }
 
-func (t *tx) putCredits() (err error) {
+func (t *tx) putCredits() error {
+	err := t.putHeroes()
 	for _, c := range slices.SortedFunc(maps.Values(t.credits), func(a, b *credit) int { return cmp.Compare(a.ID, b.ID) }) {
 		if err == nil && c.Games > 0 && c.latest != c.stored {
 			err = t.RespellAccount(t.ctx, query.RespellAccountParams{Name: c.latest, ID: c.ID, LastAt: c.LastAt})

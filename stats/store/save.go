@@ -75,7 +75,7 @@ func (t *tx) addGame(g *stats.Game) (id int64, j *judged, err error) {
 		}
 	}
 	t.creditDota(g, accounts, j, 1)
-	return id, j, nil
+	return id, j, t.countActivity(g)
 }
 
 // addPlayers gives each player's account, or 0 for those who are not credited with the game.

@@ -327,3 +327,27 @@ SELECT reports.id, reports.game_key, reports.game_name, reports.game_ms, reports
     reports.realm, reports.name, reports.reason, reports.resolved_in, games.id AS game_id,
     audit.by_realm AS resolver_realm, audit.by_name AS resolver_name, audit.made_at AS resolved_at, audit.detail AS resolution
 FROM reports LEFT JOIN games ON games.host_key = reports.game_key LEFT JOIN audit ON audit.id = reports.resolved_in;
+
+-- What the site lists, summed up as games are stored.
+CREATE INDEX games_by_map ON games (map, started_at);
+CREATE INDEX accounts_by_name ON accounts (name);
+
+CREATE TABLE hero_totals (
+    hero    TEXT PRIMARY KEY,
+    map     TEXT NOT NULL, -- of one of the games that were stored last; it names the hero
+    games   INTEGER NOT NULL,
+    wins    INTEGER NOT NULL,
+    losses  INTEGER NOT NULL,
+    kills   INTEGER NOT NULL,
+    deaths  INTEGER NOT NULL,
+    assists INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE activity (
+    kind        TEXT NOT NULL, -- 'map' or 'month'
+    name        TEXT NOT NULL, -- a month is as 2026-05, in UTC
+    games       INTEGER NOT NULL,
+    duration_ms INTEGER NOT NULL,
+    last_at     INTEGER NOT NULL,
+    PRIMARY KEY (kind, name)
+) STRICT, WITHOUT ROWID;

@@ -1,0 +1,56 @@
+// Package browse answers the site's questions of the database, each in a time
+// that does not grow with the league's history. It only reads.
+package browse
+
+import (
+	"context"
+	"database/sql"
+	"sync"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"wisp/stats/store"
+)
+
+// DB is a store, with the lists and summaries that only the site needs.
+type DB struct {
+	*store.Store
+	sql *sql.DB
+
+	mu      sync.Mutex
+	ladders *lru.Cache[ladderKey, *ladderCache]
+}
+
+// New reads through s, and needs no closing.
+func New(s *store.Store) *DB {
+	ladders, _ := lru.New[ladderKey, *ladderCache](laddersKept) // fails only on a size below 1
+	return &DB{Store: s, sql: s.Reader(), ladders: ladders}
+}
+
+// list runs a query and scans each row into a new T. The result is never nil.
+func list[T any](ctx context.Context, db *DB, scan func(*sql.Rows, *T) error, query string, args ...any) ([]T, error) {
+	// These queries are short, and for a context that can end the driver starts a goroutine for each row.
+	rows, err := db.sql.QueryContext(context.WithoutCancel(ctx), query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	all := []T{}
+	for rows.Next() {
+		all = append(all, *new(T))
+		if err := scan(rows, &all[len(all)-1]); err != nil {
+			return nil, err
+		}
+	}
+	return all, rows.Err()
+}
+
+// instant scans Unix milliseconds.
+type instant time.Time
+
+func (t *instant) Scan(value any) error {
+	ms, _ := value.(int64)
+	*t = instant(time.UnixMilli(ms).UTC())
+	return nil
+}

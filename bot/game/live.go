@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"wisp/bot/link"
 	"wisp/stats"
 	"wisp/stats/dota"
 	"wisp/stats/league"
@@ -87,7 +88,7 @@ func (g *Game) tellOfDraw() {
 	if why, drawn := g.rules().Draw(g.soFar()); drawn {
 		g.kept.DrawTold = true
 		g.keep()
-		g.announce("This game is a draw: %s. You may leave, or play on unrated.", why)
+		g.announce("This game is a draw: %s. You may leave, or play on unrated.", league.Reason(why))
 	}
 }
 

@@ -312,3 +312,14 @@ func TestNoActionIsLostDoubledOrReorderedByCutsCrashesAndUpgrades(t *testing.T) 
 		require.Equal(t, players[0].GameTime(), s.result().Duration)
 	})
 }
+
+func TestUpgradeUnderTheLagScreenDoesNotLetClientsGiveUp(t *testing.T) {
+	s, ann, bob, cy := mixedGame(t)
+	bob.cutNoticed()
+	s.run(50 * time.Second)
+	s.upgrade()
+	s.run(time.Minute)
+	bob.reconnect()
+	s.run(time.Second)
+	requireSameGame(t, ann, bob, cy)
+}

@@ -48,6 +48,9 @@ func Restore(r *journal.Reader, revival Revival) (*Game, error) {
 	if g.play.clock > 0 {
 		g.beginPlay()
 		g.phaseSince = -g.play.clock
+		if len(revival.Conns) > 0 { // they may have been on a lag screen for most of a minute
+			g.play.tickedAt = -lagRefreshInterval
+		}
 	}
 	if g.loadingInGame() {
 		g.play.shown, g.play.tickedAt = g.those(isLoading), -loadingRefreshInterval

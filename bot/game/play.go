@@ -41,7 +41,7 @@ func (g *Game) queueAction(p *player, payload []byte) error {
 		return errEarlyAction
 	case len(payload) > w3gs.MaxAction:
 		return errLargeAction
-	case !p.actionLimit.AllowN(g.wallTime(), len(payload)+w3gs.BlockOverhead):
+	case !p.actionLimit.AllowN(g.setup.Created.Add(g.play.clock), len(payload)+w3gs.BlockOverhead):
 		return errFlood
 	case len(payload) > 0:
 		g.enqueue(p, g.rationSaves(p, payload))

@@ -38,7 +38,7 @@ type player struct {
 	chatLimit   *rate.Limiter // past it, lines are dropped
 	publicLimit *rate.Limiter // past it, commands that cost the manager or everybody's attention are refused
 	packetLimit *rate.Limiter // past these two, the player is
-	actionLimit *rate.Limiter
+	actionLimit *rate.Limiter // runs on game time, or actions could pile up while the game waits
 }
 
 // seatState is what holds for a player until the lobby ends.

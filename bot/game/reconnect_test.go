@@ -323,3 +323,19 @@ func TestUpgradeUnderTheLagScreenDoesNotLetClientsGiveUp(t *testing.T) {
 	s.run(time.Second)
 	requireSameGame(t, ann, bob, cy)
 }
+
+func TestActionsCannotPileUpWhileTheGameWaits(t *testing.T) {
+	s, ann, bob, cy := mixedGame(t)
+	bob.cutNoticed()
+	s.run(10 * time.Second)
+	for range 150 {
+		for range 30 {
+			cy.Act(escapes(1000))
+		}
+		s.run(time.Second)
+	}
+	bob.reconnect()
+	s.run(time.Second)
+	assert.Less(t, len(ann.payloads()), 300, "a tick of megabytes would disconnect everyone")
+	assert.Equal(t, stats.LeftMalformed, s.result().Players[2].Left)
+}

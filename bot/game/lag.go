@@ -66,7 +66,7 @@ func (g *Game) judgeLag(p *player, waiting bool) {
 
 func (g *Game) dropLagger(p *player) {
 	switch {
-	case p.line.awaited:
+	case p.kept.Awaited:
 		g.remove(p, stats.LeftWithHost)
 	case p.cutOff():
 		g.remove(p, stats.LeftDisconnected)

@@ -20,8 +20,6 @@ type line struct {
 	received uint32        // game frames from the player
 	// unrecorded says that the journal needs the counts: a frame had an effect, or is being acknowledged.
 	unrecorded bool
-	// awaited says that the host restarted and the player has not been back since.
-	awaited bool
 }
 
 const (
@@ -128,12 +126,12 @@ func (ev Reconnecting) apply(g *Game) {
 	}
 	missed, err := p.line.window.Since(ev.Request.Received)
 	switch {
-	case err == nil:
-		g.takeBack(p, ev.Conn, missed)
-	case p.line.awaited && errors.Is(err, gproxy.ErrNeverSent):
+	case p.kept.Awaited && ev.Request.Received > p.kept.Journalled:
 		refuse()
 		g.log(slog.LevelWarn, "a player saw more of a game than its journal holds, as after a power cut; ending it", p.attr())
 		g.end("The host lost the last moments of this game, so it cannot go on. Nobody counts as a leaver.")
+	case err == nil:
+		g.takeBack(p, ev.Conn, missed)
 	default: // perhaps an attempt that was overtaken by a later one, so the seat stays
 		refuse()
 	}
@@ -151,9 +149,10 @@ func (g *Game) takeBack(p *player, conn ConnID, missed []byte) {
 	g.write(conn, g.out.frames[start:])
 	g.log(slog.LevelInfo, "a player reconnected", p.attr())
 	g.emit(Reconnected{})
-	if p.line.awaited {
+	if p.kept.Awaited {
 		// Nobody knows how long this client has gone without a tick.
-		p.line.awaited, g.play.tickedAt = false, g.now-lagRefreshInterval
+		p.kept.Awaited, g.play.tickedAt = false, g.now-lagRefreshInterval
+		g.keep()
 	} else {
 		g.announce("%s is back.", p.Name)
 	}

@@ -339,3 +339,18 @@ func TestActionsCannotPileUpWhileTheGameWaits(t *testing.T) {
 	assert.Less(t, len(ann.payloads()), 300, "a tick of megabytes would disconnect everyone")
 	assert.Equal(t, stats.LeftMalformed, s.result().Players[2].Left)
 }
+
+func TestOneLostTickIsNoticedThoughTheRestartHasSentFramesSince(t *testing.T) {
+	s, ann, _, _ := mixedGame(t)
+	s.run(time.Second)
+	written := len(s.journal)
+	ann.Act(escapes(3))
+	s.run(100 * time.Millisecond)
+	require.NotEmpty(t, ann.payloads())
+	s.journal = s.journal[:written]
+	s.crash()
+	s.run(10 * time.Second)
+	s.crash()
+	ann.reconnect()
+	assert.Equal(t, link.Over, s.game.Phase())
+}

@@ -43,6 +43,11 @@ type keptPlayer struct {
 	Pinned       bool // against !balance
 	Delay        int  // ticks that the equaliser adds to actions
 	NextKickVote time.Duration
+
+	// Awaited says that the host restarted and the player has not been back since.
+	Awaited bool
+	// Journalled is how many frames an awaited player can have seen, unless the journal lost its end.
+	Journalled uint32
 }
 
 // state is the content of a journal's state record. The last one counts.

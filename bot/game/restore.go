@@ -57,13 +57,13 @@ func Restore(r *journal.Reader, revival Revival) (*Game, error) {
 	}
 	g.play.leavesToJudge = true
 	g.alignChecksums()
+	g.awaitCutOff()
 	for _, p := range g.members(g.everyone()) {
 		if !mayReturn(p) {
 			g.remove(p, stats.LeftWithHost)
 			continue
 		}
 		p.sync.lagging = p.cutOff() || p.loaded && g.play.shown.Has(p.id)
-		p.line.awaited = p.cutOff()
 	}
 	if g.those(isLagging) != 0 {
 		g.play.nextTick = Never
@@ -73,6 +73,16 @@ func Restore(r *journal.Reader, revival Revival) (*Game, error) {
 	}
 	g.out.Changed = true
 	return g, nil
+}
+
+// awaitCutOff must come before the first new frame, which would pass for one that the journal lost.
+func (g *Game) awaitCutOff() {
+	for _, p := range g.players {
+		if p.cutOff() && !p.kept.Awaited {
+			p.kept.Awaited, p.kept.Journalled = true, p.line.window.Sent()
+			g.keep()
+		}
+	}
 }
 
 func (g *Game) replay(record journal.Record) error {

@@ -354,3 +354,25 @@ func TestOneLostTickIsNoticedThoughTheRestartHasSentFramesSince(t *testing.T) {
 	ann.reconnect()
 	assert.Equal(t, link.Over, s.game.Phase())
 }
+
+func TestUpgradeNeitherExcusesAPlayerWhoWasCutOffNorLetsThemEndTheGame(t *testing.T) {
+	s, _, bob, _ := mixedGame(t)
+	bob.cutNoticed()
+	s.run(10 * time.Second)
+	s.upgrade()
+	bob.reconnect(func(r *gproxy.Reconnect) { r.Received += 1000 })
+	require.Equal(t, link.Playing, s.game.Phase())
+	s.run(4 * time.Minute)
+	assert.Equal(t, stats.LeftDisconnected, s.result().Players[1].Left)
+}
+
+func TestPlayerWhomACrashCutOffStaysExcusedThroughAnUpgrade(t *testing.T) {
+	s, ann, _, _ := mixedGame(t)
+	s.crash()
+	ann.reconnect()
+	s.run(10 * time.Second)
+	s.upgrade()
+	s.run(4 * time.Minute)
+	ann.quit()
+	assert.Equal(t, stats.LeftWithHost, s.result().Players[1].Left)
+}

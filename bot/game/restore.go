@@ -57,7 +57,9 @@ func Restore(r *journal.Reader, revival Revival) (*Game, error) {
 	}
 	g.play.leavesToJudge = true
 	g.alignChecksums()
-	g.awaitCutOff()
+	if len(revival.Conns) == 0 { // after a handover, whoever is cut off was so before
+		g.awaitCutOff()
+	}
 	for _, p := range g.members(g.everyone()) {
 		if !mayReturn(p) {
 			g.remove(p, stats.LeftWithHost)

@@ -123,7 +123,7 @@ func TestAutosaveComesOnceBeforeADropAndNotForAQuit(t *testing.T) {
 	stream := p[0].Stream()
 	leave := slices.IndexFunc(stream, func(step client.Step) bool { return step.Player == p[2].ID() })
 	saved := func(step client.Step) bool {
-		return bytes.Contains(step.Blocks, []byte("\x06Save\\Multiplayer\\wisp-"))
+		return bytes.Contains(step.Blocks, []byte("\x06wisp-"))
 	}
 	assert.True(t, slices.ContainsFunc(stream[:leave], saved))
 }

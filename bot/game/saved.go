@@ -10,6 +10,8 @@ import (
 	"wisp/w3gs/replay"
 )
 
+const saveFolder = `Save\Multiplayer\`
+
 // Advertised is the map as adverts show it. Clients look for a saved game's file instead.
 func (s Setup) Advertised() Map {
 	m := s.Map

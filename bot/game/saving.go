@@ -11,11 +11,8 @@ import (
 	"wisp/w3gs/wire"
 )
 
-const (
-	saveFolder = `Save\Multiplayer\`
-	// autosaveInterval makes one save serve all who drop together.
-	autosaveInterval = time.Minute
-)
+// autosaveInterval makes one save serve all who drop together.
+const autosaveInterval = time.Minute
 
 // rationSaves takes the saves out of a payload that its player no longer has. Each one stops the game for all.
 func (g *Game) rationSaves(p *player, payload []byte) []byte {
@@ -53,7 +50,7 @@ func (g *Game) autosave(p *player, why stats.LeaveReason) {
 	g.kept.NextAutosave = g.play.clock + autosaveInterval
 	file := fmt.Sprintf("wisp-%s.w3z", g.wallTime().UTC().Format("20060102-150405"))
 	g.showLaggers(0)
-	g.inject(p.id, wire.AppendText([]byte{byte(action.Save)}, saveFolder+file))
+	g.inject(p.id, wire.AppendText([]byte{byte(action.Save)}, file))
 	g.tick()
 	g.announce("The game is saved as %s.", file)
 }

@@ -325,3 +325,12 @@ func TestW3MMDLeagueBalancesAMeleeMapAndFollowsItsFlags(t *testing.T) {
 	s.run(time.Second)
 	assert.Contains(t, p[1].say("!rmk"), "already decided")
 }
+
+func TestClaimingTheGameGivesNoShelterFromAVotekick(t *testing.T) {
+	_, p := playing(t, 4)
+	p[0].quit()
+	require.Contains(t, p[3].say("!owner"), "now owns")
+	p[1].say("!votekick p4")
+	p[2].say("!yes")
+	assert.True(t, p[3].closed)
+}

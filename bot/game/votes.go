@@ -216,13 +216,19 @@ func (g *Game) voteKickCommand(c *command.Call) error {
 		return command.Refuse("A vote to kick needs at least three people in the game.")
 	case target == p:
 		return command.Refuse("You cannot vote on yourself.")
-	case g.exempt(target):
+	case g.shelteredFromVote(target):
 		return command.Refuse("%s is reserved, and cannot be voted out.", target.Name)
 	case g.play.clock < p.kept.NextKickVote:
 		return command.Refuse("You can open another vote to kick in %d s.", (p.kept.NextKickVote-g.play.clock)/time.Second+1)
 	}
 	v.Target, p.kept.NextKickVote = target.id, g.play.clock+kickVoteInterval
 	return g.voteToKick(p)
+}
+
+// shelteredFromVote leaves out an owner whom nobody chose.
+func (g *Game) shelteredFromVote(p *player) bool {
+	claimant := g.kept.Claimed && p.Is(g.kept.Owner)
+	return g.caller(p).Rights() >= command.Admin || g.exempt(p) && !claimant
 }
 
 func (g *Game) needKickVote() error {

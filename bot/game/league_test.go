@@ -18,6 +18,7 @@ import (
 	"wisp/stats/dota"
 	"wisp/stats/league"
 	"wisp/stats/w3mmd"
+	"wisp/w3gs"
 	"wisp/w3gs/action"
 )
 
@@ -333,4 +334,18 @@ func TestClaimingTheGameGivesNoShelterFromAVotekick(t *testing.T) {
 	p[1].say("!votekick p4")
 	p[2].say("!yes")
 	assert.True(t, p[3].closed)
+}
+
+func TestOwnerlessRatedLobbyBalancesAgainAfterAChangeOfTeam(t *testing.T) {
+	s := newSim(t, ratedIn(league.Rules{Kind: league.W3MMD, TeamSizes: []int{2, 2}}), onMap(meleeMap, catalog.Config{}), startsAt(4),
+		func(s *game.Setup) { s.Request.Owner = stats.Identity{} })
+	p := []*seat{s.join("p1", rating(1200)), s.join("p2", rating(1190)), s.join("p3", rating(1000)), s.knock("p4", rating(990))}
+	first, second := p[1].slot().Team, p[3].slot().Team
+	require.NotEqual(t, first, second)
+	p[1].request(w3gs.TeamRequest, second)
+	p[3].request(w3gs.TeamRequest, first)
+	s.step(game.Vouched{Conn: p[3].conn})
+	s.run(6 * time.Second)
+	require.Equal(t, link.Playing, s.game.Phase())
+	assert.NotEqual(t, p[0].slot().Team, p[1].slot().Team, "the two best play against each other")
 }

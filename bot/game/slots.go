@@ -162,7 +162,9 @@ func (g *Game) request(p *player, kind w3gs.ChatKind, value uint8) {
 	case kind == w3gs.TeamRequest && g.drafting():
 		g.tell(p, "The captains choose the teams.")
 	case kind == w3gs.TeamRequest:
+		before := s.Team
 		g.changeTeam(g.slotIndex(p), value)
+		g.lobby.balanced = g.lobby.balanced && g.slotOf(p).Team == before
 	case kind == w3gs.RaceRequest && s.Race&w3gs.RaceSelectable != 0 && validRace(race) && g.setup.Map.Stat.Settings&w3gs.RandomRaces == 0:
 		s.Race = race | w3gs.RaceSelectable
 		g.slotsChange()

@@ -61,7 +61,14 @@ func (g *Game) judgeLag(p *player, waiting bool) {
 		g.log(slog.LevelInfo, "waiting for a player", p.attr())
 	case p.sync.lagging && behind < tolerance/2 && !p.cutOff():
 		p.sync.lagging = false
+		p.kept.WaitedFor += g.now - p.sync.lagSince
+		g.keep()
 	}
+}
+
+// stalls tells a player who has kept the others waiting for longer than any one outage can.
+func (g *Game) stalls(p *player) bool {
+	return p.kept.WaitedFor > g.setup.Options.ReconnectWait+lagLimit
 }
 
 func (g *Game) dropLagger(p *player) {
@@ -76,8 +83,9 @@ func (g *Game) dropLagger(p *player) {
 }
 
 // reconnecting tells a protected player whose line is down from one who is merely slow: proxies speak every 10 s.
+// One who stalls gets no such benefit.
 func (g *Game) reconnecting(p *player) bool {
-	return p.kept.Protected && (p.cutOff() || g.now-p.heardAt > 2*ackInterval)
+	return p.kept.Protected && !g.stalls(p) && (p.cutOff() || g.now-p.heardAt > 2*ackInterval)
 }
 
 // laggersToShow is nobody when everybody lags, because such a screen breaks the client.

@@ -349,3 +349,26 @@ func TestOwnerlessRatedLobbyBalancesAgainAfterAChangeOfTeam(t *testing.T) {
 	require.Equal(t, link.Playing, s.game.Phase())
 	assert.NotEqual(t, p[0].slot().Team, p[1].slot().Team, "the two best play against each other")
 }
+
+func TestOwnerWhoKeepsTheGameWaitingCanBeVotedOut(t *testing.T) {
+	for name, vote := range map[string]func(bob, cy *seat){
+		"drop": func(bob, cy *seat) { bob.VoteDrop(); cy.VoteDrop() },
+		"kick": func(bob, cy *seat) { bob.say("!votekick ann"); cy.say("!yes") },
+	} {
+		s, ann, bob, cy := mixedGame(t)
+		for range 2 {
+			ann.cutNoticed()
+			s.run(170 * time.Second)
+			vote(bob, cy)
+			s.run(time.Second)
+			require.Len(t, s.game.Status().Players, 3, name)
+			ann.reconnect()
+			s.run(time.Second)
+		}
+		ann.cutNoticed()
+		s.run(52 * time.Second)
+		vote(bob, cy)
+		s.run(time.Second)
+		assert.Len(t, s.game.Status().Players, 2, name)
+	}
+}

@@ -152,6 +152,7 @@ func (g *Game) takeBack(p *player, conn ConnID, missed []byte) {
 	if p.kept.Awaited {
 		// Nobody knows how long this client has gone without a tick.
 		p.kept.Awaited, g.play.tickedAt = false, g.now-lagRefreshInterval
+		p.sync.lagSince = g.now // the wait so far was the host's doing
 		g.keep()
 	} else {
 		g.announce("%s is back.", p.Name)

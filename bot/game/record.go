@@ -43,6 +43,7 @@ type keptPlayer struct {
 	Pinned       bool // against !balance
 	Delay        int  // ticks that the equaliser adds to actions
 	NextKickVote time.Duration
+	WaitedFor    time.Duration // on lag screens that have closed
 
 	// Awaited says that the host restarted and the player has not been back since.
 	Awaited bool

@@ -225,10 +225,10 @@ func (g *Game) voteKickCommand(c *command.Call) error {
 	return g.voteToKick(p)
 }
 
-// shelteredFromVote leaves out an owner whom nobody chose.
+// shelteredFromVote leaves out an owner whom nobody chose, and a player who stalls.
 func (g *Game) shelteredFromVote(p *player) bool {
 	claimant := g.kept.Claimed && p.Is(g.kept.Owner)
-	return g.caller(p).Rights() >= command.Admin || g.exempt(p) && !claimant
+	return g.caller(p).Rights() >= command.Admin || g.exempt(p) && !claimant && !g.stalls(p)
 }
 
 func (g *Game) needKickVote() error {

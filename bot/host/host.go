@@ -83,6 +83,7 @@ type Host struct {
 	mode     mode
 	emptied  chan struct{} // gets a signal whenever the last runner goes
 	running  sync.WaitGroup
+	opening  sync.WaitGroup // lobbies that are admitted and do not run yet
 }
 
 // mode says how much a host still takes on.

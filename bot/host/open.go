@@ -53,6 +53,7 @@ func (h *Host) Open(ctx context.Context, req link.Request) (link.Status, error) 
 		r.release()
 		return link.Status{}, err
 	}
+	defer h.opening.Done()
 	if r.adverts, err = h.advertise(ctx, r.lobbyID, setup); err != nil {
 		h.retire(r)
 		return link.Status{}, err
@@ -100,6 +101,7 @@ func (h *Host) admit(r *runner) (int, error) {
 		return 0, link.ErrFull
 	}
 	h.register(r, h.numbered+1)
+	h.opening.Add(1)
 	return h.numbered, nil
 }
 

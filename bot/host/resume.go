@@ -48,6 +48,7 @@ func (h *Host) HandOver() Handover {
 
 func (h *Host) suspend(keepConnections bool) Handover {
 	h.setMode(suspended)
+	h.opening.Wait() // a realm may be slow to list one, and the games must not stand still for that
 	runners := h.allRunners()
 	for _, r := range runners {
 		r.post(mail{event: game.Suspended{KeepsConnections: keepConnections}})

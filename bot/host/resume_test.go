@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"sync"
 	"testing"
 	"time"
 
@@ -129,4 +130,33 @@ func TestDrainClosesLobbiesAndLetsGamesFinish(t *testing.T) {
 	bob.quit()
 	<-drained
 	require.NoError(t, b.ctx.Err())
+}
+
+func TestGamesPlayOnWhileAHandoverWaitsForALobbyToOpen(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows cannot hand over sockets")
+	}
+	b := newBench(t)
+	opening, listed := make(chan struct{}, 1), make(chan struct{})
+	finishListing := sync.OnceFunc(func() { close(listed) })
+	defer finishListing()
+	b.onChange = func(s link.Status) {
+		if s.Name == "slow" {
+			signal(opening)
+			<-listed
+		}
+	}
+	b.start(nil)
+	ann, _ := b.duel("duel", false)
+	go func() { _, _ = b.host.Open(b.ctx, link.Request{Name: "slow", Version: w3gs.DefaultVersion}) }()
+	<-opening
+	handed := make(chan Handover, 1)
+	go func() { handed <- b.host.HandOver() }()
+	for !b.host.Load().Closing {
+		ann.playsOn()
+	}
+	ann.playsOn()
+	finishListing()
+	require.NoError(t, b.host.Resume(<-handed))
+	ann.playsOn()
 }

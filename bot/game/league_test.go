@@ -372,3 +372,24 @@ func TestOwnerWhoKeepsTheGameWaitingCanBeVotedOut(t *testing.T) {
 		assert.Len(t, s.game.Status().Players, 2, name)
 	}
 }
+
+func TestOnePlayerCannotHoldBackTheResultOfADecidedGame(t *testing.T) {
+	for _, decided := range []bool{false, true} {
+		s, p := ratedGame(t, 30*time.Second)
+		if decided {
+			for _, voter := range p[5:] {
+				voter.say("!ff")
+			}
+		}
+		for _, leaver := range p[:9] {
+			leaver.quit()
+		}
+		s.run(59 * time.Second)
+		require.Equal(t, link.Playing, s.game.Phase())
+		s.run(2 * time.Minute)
+		require.Equal(t, decided, s.game.Phase() == link.Over)
+		if _, outcome := s.outcome(); decided {
+			assert.Equal(t, []uint8{0}, outcome.Winners)
+		}
+	}
+}

@@ -3,6 +3,7 @@ package game
 import (
 	"bytes"
 	"slices"
+	"time"
 
 	"wisp/bot/link"
 	"wisp/stats"
@@ -90,6 +91,26 @@ func (g *Game) tellOfDraw() {
 		g.keep()
 		g.announce("This game is a draw: %s. You may leave, or play on unrated.", league.Reason(why))
 	}
+}
+
+// settleInterval leaves time for a map's last records.
+const settleInterval = time.Minute
+
+// closeIfSettled keeps those who linger from holding back ratings and bans.
+// A reported winner alone is not enough, as it may be forged: the other teams must have gone.
+func (g *Game) closeIfSettled() {
+	if g.rules() == nil || g.play.clock < g.play.nextLook {
+		return
+	}
+	if g.play.settled {
+		g.end("This game is decided and the other side has left, so it closes.")
+		return
+	}
+	teams := map[uint8]bool{}
+	for _, p := range g.members(g.contestants()) {
+		teams[g.slotOf(p).Team] = true
+	}
+	g.play.settled, g.play.nextLook = len(teams) < 2 && g.rules().Decided(g.soFar()), g.play.clock+settleInterval
 }
 
 // watchForEnd takes any client's word for a winner, since no more than a text depends on it.

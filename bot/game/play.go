@@ -21,6 +21,8 @@ type play struct {
 	departures []departure
 	shown      journal.Audience // on the lag screen
 
+	settled       bool          // at the last look
+	nextLook      time.Duration // game time
 	leavesToJudge bool
 	recordedState []byte
 	stateTouched  bool
@@ -66,6 +68,7 @@ func (g *Game) advancePlay() {
 	}
 	g.tellOfDraw()
 	g.advanceVotes()
+	g.closeIfSettled()
 	if waiting && g.due(g.play.pingedAt+pingInterval) || ticked && g.now >= g.play.pingedAt+playPingInterval {
 		g.play.pingedAt = g.now
 		g.wakeBy(g.now + pingInterval)

@@ -167,6 +167,9 @@ func (r *Rules) IfLeft(g *stats.Game, pid uint8) Verdict {
 	return r.Outcome(&after, Ruling{}).Parts[i].Verdict
 }
 
+// Decided tells whether the running game g has its result, which may be a draw.
+func (r *Rules) Decided(g *stats.Game) bool { return r.follow(g).decided() }
+
 // Draw tells whether the running game g can only end in a draw, and why, so that its players can be told.
 func (r *Rules) Draw(g *stats.Game) (why string, drawn bool) {
 	c := r.follow(g)

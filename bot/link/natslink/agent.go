@@ -3,7 +3,6 @@ package natslink
 import (
 	"cmp"
 	"context"
-	"errors"
 	"log/slog"
 	"os"
 	"sync"
@@ -22,7 +21,7 @@ const lookupPatience = 1500 * time.Millisecond
 // AgentConfig is what a host's end is made of.
 type AgentConfig struct {
 	Invitation string
-	// SpoolDir keeps what admins do while the manager is away.
+	// SpoolDir keeps what admins do until the manager has it.
 	SpoolDir string
 	Log      *slog.Logger
 
@@ -57,7 +56,7 @@ func NewAgent(cfg AgentConfig) (*Agent, error) {
 	}
 	cfg.beat = cmp.Or(cfg.beat, defaultBeat)
 	return &Agent{
-		cfg: cfg, inv: inv, log: cfg.Log.With("host", inv.Name), board: newBoard(), shelf: newShelf(), spool: spool{cfg.SpoolDir},
+		cfg: cfg, inv: inv, log: cfg.Log.With("host", inv.Name), board: newBoard(), shelf: newShelf(), spool: spool{dir: cfg.SpoolDir},
 		opened: newLRU[string, string](maxAbandoned), access: newReplica(accessCall, indexAccess), ratings: newReplica(ratingsCall, indexRatings),
 	}, nil
 }
@@ -157,29 +156,22 @@ func (a *Agent) Lookup(ctx context.Context, j link.Joiner) (link.Profile, error)
 // callManager reads a.peer only once there is contact, and so after Run has set it.
 func callManager[Q, A any](ctx context.Context, a *Agent, call procedure[Q, A], question Q) (answer A, err error) {
 	if !a.contact.held() {
-		return answer, errAway
+		return answer, errSilent
 	}
 	return during(ctx, &a.contact, a.peer, call, question)
 }
 
-// errAway means that a call was not even sent.
-var errAway = failure{"the manager is away", link.ErrUnreachable}
-
-// Ask implements link.Manager. An admin's ban waits on disk while the manager is away.
+// Ask implements link.Manager. An admin's ban waits on disk until the manager has it.
 func (a *Agent) Ask(ctx context.Context, q link.Question) ([]string, error) {
-	lines, err := callManager(ctx, a, askCall, q)
-	if errors.Is(err, errAway) && isBan(q) {
-		return []string{"The manager is away. It gets this ban when it is back."}, a.spool.add(deed{Question: q, Undone: true})
+	if isBan(q) {
+		return a.submit(ctx, deed{Question: q, Undone: true})
 	}
-	return lines, err
+	return callManager(ctx, a, askCall, q)
 }
 
-// Did implements link.Manager. The entry waits on disk while the manager is away.
+// Did implements link.Manager. The entry waits on disk until the manager has it.
 func (a *Agent) Did(ctx context.Context, q link.Question) error {
-	_, err := callManager(ctx, a, didCall, q)
-	if errors.Is(err, errAway) {
-		return a.spool.add(deed{Question: q})
-	}
+	_, err := a.submit(ctx, deed{Question: q})
 	return err
 }
 

@@ -26,8 +26,7 @@ var (
 	announceCall = procedure[announcement, receipt]{name: "announce"}
 	lookupCall   = procedure[link.Joiner, link.Profile]{name: "lookup"}
 	askCall      = procedure[link.Question, []string]{name: "ask"}
-	didCall      = procedure[link.Question, none]{name: "did"}
-	lateCall     = procedure[deed, none]{name: "late"}
+	deedCall     = procedure[deed, []string]{name: "deed"}
 	reportCall   = procedure[report, none]{name: "report", bulkQuestion: true}
 	bucketCall   = procedure[none, none]{name: "bucket"}
 	mapCall      = procedure[digest, []byte]{name: "map", bulkAnswer: true}

@@ -203,6 +203,7 @@ type cluster struct {
 	gameMap  *catalog.Map
 	roster   *Roster
 	office   *office
+	register Register
 	fleet    *fleet.Fleet
 	stopHub  func()
 }
@@ -218,7 +219,7 @@ func newCluster(tb testing.TB, beat time.Duration) *cluster {
 	require.NoError(tb, err)
 	c.gameMap = generateMap(tb, 100<<10, "")
 	c.fleet = fleet.New(opts.Regions, filepath.Join(c.dir, "drained"))
-	c.fleet.Manager = c.office
+	c.fleet.Manager, c.register = c.office, c.office
 	return c
 }
 
@@ -234,7 +235,7 @@ func generateMap(tb testing.TB, size int, settings string) *catalog.Map {
 func (c *cluster) Load(string, w3gs.Version) (*catalog.Map, error) { return c.gameMap, nil }
 
 func (c *cluster) startHub() {
-	hub, err := NewHub(HubConfig{Roster: c.roster, Fleet: c.fleet, Maps: c, Register: c.office, Log: quiet, beat: c.beat, tamper: c.down.tamper})
+	hub, err := NewHub(HubConfig{Roster: c.roster, Fleet: c.fleet, Maps: c, Register: c.register, Log: quiet, beat: c.beat, tamper: c.down.tamper})
 	require.NoError(c.tb, err)
 	c.stopHub = background(c.tb, hub.Run)
 }

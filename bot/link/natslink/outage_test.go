@@ -134,11 +134,13 @@ func TestWithoutTheManagerAHostGoesByItsCopies(t *testing.T) {
 
 func TestResultsAndBansWaitForTheManager(t *testing.T) {
 	c, h := linked(t)
-	c.stopHub()
-	eventually(t, "the host notices", func() bool { return !h.contact.held() })
-
 	admin := command.Caller{Identity: ann, Role: command.Admin, Verified: true}
-	lines, err := h.Ask(t.Context(), link.Question{Game: "g", Caller: admin, Line: "!ban Leaver left"})
+	lines, err := h.Ask(t.Context(), link.Question{Game: "g", Caller: admin, Line: "!ban Early"})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"you asked !ban Early"}, lines)
+	c.stopHub() // which the host has yet to notice
+
+	lines, err = h.Ask(t.Context(), link.Question{Game: "g", Caller: admin, Line: "!ban Leaver left"})
 	require.NoError(t, err)
 	assert.Contains(t, lines[0], "when it is back")
 	require.NoError(t, h.Did(t.Context(), link.Question{Game: "g", Caller: admin, Line: "!kick Leaver"}))
@@ -156,7 +158,10 @@ func TestResultsAndBansWaitForTheManager(t *testing.T) {
 	go func() { reported <- h.Report(t.Context(), link.Result{Game: stats.Game{Key: "g"}, Replay: replay}) }()
 	c.startHub()
 	require.NoError(t, <-reported)
-	delivered := func() bool { return os.IsNotExist(func() error { _, err := os.Stat(waiting[1]); return err }()) }
+	delivered := func() bool {
+		_, err := os.Stat(waiting[1])
+		return os.IsNotExist(err)
+	}
 	eventually(t, "the spool empties", delivered)
 	require.NoError(t, createFile(waiting[1], last)) // as if the host had died before it could remove the file
 	eventually(t, "the spool empties again", delivered)
@@ -164,7 +169,7 @@ func TestResultsAndBansWaitForTheManager(t *testing.T) {
 	c.office.mu.Lock()
 	defer c.office.mu.Unlock()
 	assert.Equal(t, []byte("replay"), c.office.replays["eu1.g"])
-	assert.Len(t, c.office.asked, 1)
+	assert.Len(t, c.office.asked, 2)
 	assert.Len(t, c.office.did, 1)
 }
 

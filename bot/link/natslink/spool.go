@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"wisp/bot/command"
@@ -20,7 +21,7 @@ const (
 	deedSuffix = ".deed"
 )
 
-// deed is an admin's command from a time when the manager was away.
+// deed is an admin's command that must reach the manager once, however late.
 type deed struct {
 	ID       string
 	Question link.Question
@@ -33,13 +34,15 @@ func isBan(q link.Question) bool {
 }
 
 // spool is a host's folder of deeds, whose names sort by age.
-type spool struct{ dir string }
+type spool struct {
+	dir  string
+	turn sync.Mutex // of whoever adds or drains
+}
 
-func (s spool) add(d deed) error {
+func (s *spool) add(d deed) error {
 	if waiting, _ := os.ReadDir(s.dir); len(waiting) >= maxDeeds { // the folder comes with its first deed
 		return fmt.Errorf("%d commands wait for the manager already", len(waiting))
 	}
-	d.ID = fmt.Sprintf("%020d-%s", time.Now().UnixNano(), rand.Text())
 	data, err := encode(d)
 	if err != nil {
 		return err
@@ -48,7 +51,7 @@ func (s spool) add(d deed) error {
 }
 
 // drain stops at the first deed that is not delivered, so only the latest can ever be repeated.
-func (s spool) drain(deliver func(deed) error) error {
+func (s *spool) drain(deliver func(deed) error) error {
 	entries, err := os.ReadDir(s.dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -76,6 +79,36 @@ func (s spool) drain(deliver func(deed) error) error {
 	return nil
 }
 
+// submit gives the manager's replies, or else says that the deed waits.
+func (a *Agent) submit(ctx context.Context, d deed) ([]string, error) {
+	a.spool.turn.Lock()
+	defer a.spool.turn.Unlock()
+	d.ID = fmt.Sprintf("%020d-%s", time.Now().UnixNano(), rand.Text())
+	if err := a.spool.add(d); err != nil {
+		return nil, err
+	}
+	if replies, ok := a.handInDeeds(ctx)[d.ID]; ok {
+		return replies, nil
+	}
+	return []string{"The manager is away. It gets this ban when it is back."}, nil
+}
+
+// handInDeeds gives the replies by deed. The caller has the spool's turn.
+func (a *Agent) handInDeeds(ctx context.Context) map[string][]string {
+	answered := map[string][]string{}
+	err := a.spool.drain(func(d deed) error {
+		replies, err := callManager(ctx, a, deedCall, d)
+		if err == nil {
+			answered[d.ID] = replies
+		}
+		return err
+	})
+	if err != nil && !errors.Is(err, link.ErrUnreachable) {
+		a.log.Warn("admins' commands wait for the manager", "error", err)
+	}
+	return answered
+}
+
 func (a *Agent) deliverDeeds(ctx context.Context) {
 	for tick := time.Tick(a.cfg.beat); ; {
 		select {
@@ -84,33 +117,29 @@ func (a *Agent) deliverDeeds(ctx context.Context) {
 		case <-tick:
 		}
 		a.contact.await(ctx)
-		err := a.spool.drain(func(d deed) error {
-			_, err := callManager(ctx, a, lateCall, d)
-			return err
-		})
-		if err != nil && !errors.Is(err, link.ErrUnreachable) {
-			a.log.Warn("admins' commands wait for the manager", "error", err)
+		a.spool.turn.Lock()
+		for _, replies := range a.handInDeeds(ctx) {
+			a.log.Info("handed in an admin's command that had waited", "replies", replies)
 		}
+		a.spool.turn.Unlock()
 	}
 }
 
-// late takes a deed once, by noting on disk which was the host's latest.
-func (r *remote) late(ctx context.Context, d deed) (_ none, err error) {
+// take takes a deed once, by noting on disk which was the host's latest.
+func (r *remote) take(ctx context.Context, d deed) (replies []string, err error) {
 	r.deeds.Lock()
 	defer r.deeds.Unlock()
 	mark := filepath.Join(r.hub.Roster.dir, "hosts", r.Name+deedSuffix)
 	if latest, err := os.ReadFile(mark); err == nil && string(latest) == d.ID {
-		return false, nil
+		return nil, nil
 	}
-	var replies []string
 	if d.Undone {
 		replies, err = r.seat.Ask(ctx, d.Question)
 	} else {
 		err = r.seat.Did(ctx, d.Question)
 	}
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	r.log.Info("took a command that had waited", "admin", d.Question.Caller.Name, "line", d.Question.Line, "replies", replies)
-	return false, os.WriteFile(mark, []byte(d.ID), 0o600)
+	return replies, os.WriteFile(mark, []byte(d.ID), 0o600)
 }

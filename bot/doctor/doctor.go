@@ -55,10 +55,16 @@ func Examine(ctx context.Context, cfg *config.Config, opts Options, report func(
 	e.checkConfig()
 	e.checkPorts()
 	e.checkRealms(ctx)
-	e.checkMaps(ctx)
+	if e.cfg.Cluster.Role.Manages() {
+		e.checkMaps(ctx)
+	}
 	e.checkDisk()
-	e.checkDescriptors()
-	e.checkDatabase(ctx)
+	if e.cfg.Cluster.Role.Hosts() {
+		e.checkDescriptors()
+	}
+	if e.cfg.Cluster.Role.Manages() {
+		e.checkDatabase(ctx)
+	}
 }
 
 // Failure makes a problem of an error that reads "cause; cure". Any other gets the cure given.

@@ -18,7 +18,13 @@ type port struct{ key, network, address string }
 func (p port) String() string { return p.network + " " + p.address }
 
 func ports(cfg *config.Config) []port {
-	all := []port{{gamePortKey, "tcp4", cfg.Host.Listen}}
+	var all []port
+	if cfg.Cluster.Role.Hosts() {
+		all = append(all, port{gamePortKey, "tcp4", cfg.Host.Listen})
+	}
+	if cfg.Cluster.Listen != "" {
+		all = append(all, port{"cluster.listen", "tcp", cfg.Cluster.Listen})
+	}
 	if cfg.Web.Listen != "" {
 		all = append(all, port{"web.listen", "tcp", cfg.Web.Listen})
 	}

@@ -76,6 +76,9 @@ func (v *visit) run(ctx context.Context) {
 }
 
 func (v *visit) accounts() []realm.Account {
+	if !v.cfg.Cluster.Role.Manages() {
+		return v.opts.HostAccounts
+	}
 	return append([]realm.Account{v.opts.Account}, v.opts.HostAccounts...)
 }
 
@@ -119,7 +122,7 @@ func (v *visit) findScout(ctx context.Context) error {
 	if v.scout != nil || !v.opts.CreateAccounts {
 		return nil
 	}
-	scout := v.opts.Account
+	scout := v.accounts()[0]
 	scout.Name = scout.Name[:min(len(scout.Name), maxScoutName-len(scoutSuffix))] + scoutSuffix
 	if slices.ContainsFunc(v.accounts(), func(a realm.Account) bool { return bnet.SameName(a.Name, scout.Name) }) {
 		return nil
@@ -148,6 +151,9 @@ func (v *visit) checkAccounts(ctx context.Context) {
 		if !v.checkAccount(ctx, account) {
 			return
 		}
+	}
+	if !v.cfg.Cluster.Role.Hosts() {
+		return // it gives players no address
 	}
 	if v.scout != nil && v.gamePort != 0 {
 		v.checkAddress(ctx)

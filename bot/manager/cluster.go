@@ -40,6 +40,13 @@ func (m *Manager) regional(line command.Line, place command.Place) (plain comman
 	return line, ""
 }
 
+func (m *Manager) checkRegion(region string) error {
+	if region != "" && m.cfg.Cluster != nil && !slices.Contains(m.cfg.Cluster.Regions(), region) {
+		return command.Refuse("No region has that name. See !regions.")
+	}
+	return nil
+}
+
 // strayLobby finds an entry's lobby that has outlived the manager, or its link to the host.
 func (m *Manager) strayLobby(entry Autohost) (link.Status, bool) {
 	return m.games.lobby(func(s link.Status) bool {

@@ -1,6 +1,7 @@
 package manager
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -89,7 +90,7 @@ func (m *Manager) requestFor(wish Wish) (link.Request, error) {
 		Name: wish.Name, Version: s.versionFor(wish.Owner), Private: wish.Private, Owner: wish.Owner, Mode: wish.Mode, Held: wish.Held, Save: wish.save,
 		Region: wish.Region,
 	}
-	err := checkName(wish.Name)
+	err := cmp.Or(checkName(wish.Name), m.checkRegion(wish.Region))
 	if err != nil {
 		return req, err
 	}

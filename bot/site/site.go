@@ -85,7 +85,7 @@ func (b *Bot) State() web.State {
 func liveGame(s link.Status) web.LiveGame {
 	return web.LiveGame{
 		Key: s.Key, Name: s.Name, Map: s.Map, League: s.League, Private: s.Private, Owner: s.Owner, Phase: string(s.Phase), Since: s.Since.UTC(),
-		Players: append([]stats.Identity{}, s.Players...), Taken: len(s.Players), OpenSlots: s.OpenSlots,
+		Players: append([]stats.Identity{}, s.Players...), Taken: len(s.Players), OpenSlots: s.OpenSlots, Region: s.Region,
 	}
 }
 

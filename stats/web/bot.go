@@ -45,6 +45,7 @@ type LiveGame struct {
 	Name      string           `json:"name"`
 	Map       string           `json:"map"`
 	League    string           `json:"league"`
+	Region    string           `json:"region,omitzero"` // in a cluster
 	Private   bool             `json:"private"`
 	Owner     stats.Identity   `json:"owner,omitzero"`
 	Phase     string           `json:"phase"` // lobby, loading or playing
@@ -67,9 +68,12 @@ type RealmAccount struct {
 
 // HostState is one machine of a cluster.
 type HostState struct {
-	Name, Region        string
-	Online, Drained     bool
-	Games, FreeAccounts int
+	Name         string `json:"name"`
+	Region       string `json:"region"`
+	Online       bool   `json:"online"`
+	Drained      bool   `json:"drained"`
+	Games        int    `json:"games"`
+	FreeAccounts int    `json:"free_accounts"`
 }
 
 // HostOrder asks for a lobby.

@@ -15,8 +15,9 @@ import (
 )
 
 type liveData struct {
-	Games  []LiveGame `json:"games"`
-	Queued int        `json:"queued"`
+	Games  []LiveGame  `json:"games"`
+	Queued int         `json:"queued"`
+	Hosts  []HostState `json:"hosts,omitempty"`
 }
 
 // live puts lobbies first. A private game's name is its password, and its players' whereabouts would give it away.
@@ -38,7 +39,7 @@ func (s *Site) live(*request) (liveData, error) {
 		}
 		return 1
 	})
-	return liveData{games, state.Queued}, nil
+	return liveData{games, state.Queued, state.Hosts}, nil
 }
 
 type homeData struct {

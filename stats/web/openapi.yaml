@@ -23,6 +23,19 @@ paths:
                 properties:
                   games: {type: array, items: {$ref: "#/components/schemas/LiveGame"}}
                   queued: {type: integer}
+                  hosts:
+                    description: Only in a cluster.
+                    type: array
+                    items:
+                      type: object
+                      required: [name, region, online, drained, games, free_accounts]
+                      properties:
+                        name: {type: string}
+                        region: {type: string}
+                        online: {type: boolean}
+                        drained: {type: boolean}
+                        games: {type: integer}
+                        free_accounts: {type: integer}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/ladder:
     get:
@@ -321,6 +334,7 @@ components:
         name: {type: string}
         map: {type: string}
         league: {type: string}
+        region: {type: string, description: Only in a cluster.}
         private: {type: boolean}
         owner: {$ref: "#/components/schemas/Identity"}
         phase: {type: string, enum: [lobby, loading, playing]}

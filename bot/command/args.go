@@ -1,12 +1,12 @@
 package command
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"wisp/stats"
+	"wisp/stats/phrase"
 )
 
 // Arg describes one argument.
@@ -15,7 +15,7 @@ type Arg struct {
 	optional bool
 	many     bool // takes all remaining words, one by one
 	rest     bool // takes the rest of the line as it is
-	check    func(word string) (complaint string)
+	check    func(word string) (complaint *phrase.Phrase)
 }
 
 // Word is one word.
@@ -26,21 +26,25 @@ func Text(name string) Arg { return Arg{name: name, rest: true} }
 
 // Number is a whole number within bounds.
 func Number(name string, low, high int) Arg {
-	return Arg{name: name, check: func(word string) string {
+	return Arg{name: name, check: func(word string) *phrase.Phrase {
 		if n, err := strconv.Atoi(word); err != nil || n < low || n > high {
-			return fmt.Sprintf("The %s must be a number from %d to %d.", name, low, high)
+			return phrase.New("The %s must be a number from %d to %d.", name, low, high)
 		}
-		return ""
+		return nil
 	}}
 }
 
 // Choice is one of a few lower-case words, typed in any case. Its name is the words joined by "|".
 func Choice(words ...string) Arg {
-	return Arg{name: strings.Join(words, "|"), check: func(word string) string {
+	return Arg{name: strings.Join(words, "|"), check: func(word string) *phrase.Phrase {
 		if !slices.Contains(words, stats.Fold(word)) {
-			return fmt.Sprintf("Choose %s.", strings.Join(words, " or "))
+			choices := make([]*phrase.Phrase, len(words))
+			for i, choice := range words {
+				choices[i] = phrase.New("%s", choice)
+			}
+			return phrase.New("Choose %s.", either(choices))
 		}
-		return ""
+		return nil
 	}}
 }
 
@@ -68,11 +72,11 @@ func (a Arg) usage() string {
 }
 
 // bind gives each argument its words, or says what is wrong with them.
-func bind(args []Arg, text string) (values map[string][]string, complaint string) {
+func bind(args []Arg, text string) (values map[string][]string, complaint *phrase.Phrase) {
 	values = map[string][]string{}
 	for _, a := range args {
 		if text == "" && !a.optional {
-			return nil, fmt.Sprintf("The %s is missing.", a.name)
+			return nil, phrase.New("The %s is missing.", a.name)
 		}
 		for more := text != ""; more; more = a.many && text != "" {
 			word, rest := text, ""
@@ -80,7 +84,7 @@ func bind(args []Arg, text string) (values map[string][]string, complaint string
 				word, rest, _ = strings.Cut(text, " ")
 			}
 			if a.check != nil {
-				if complaint := a.check(word); complaint != "" {
+				if complaint := a.check(word); complaint != nil {
 					return nil, complaint
 				}
 			}
@@ -88,9 +92,9 @@ func bind(args []Arg, text string) (values map[string][]string, complaint string
 		}
 	}
 	if text != "" {
-		return nil, "That is too many words."
+		return nil, phrase.New("That is too many words.")
 	}
-	return values, ""
+	return values, nil
 }
 
 // Call is a command that passed the checks of its row.
@@ -101,8 +105,8 @@ type Call struct {
 	reply  func(string)
 }
 
-// Reply answers the caller.
-func (c *Call) Reply(format string, args ...any) { c.reply(fmt.Sprintf(format, args...)) }
+// Reply answers the caller in their language.
+func (c *Call) Reply(format string, args ...any) { c.reply(c.Language.Translate(format, args...)) }
 
 // Has tells whether an optional argument was given.
 func (c *Call) Has(arg string) bool { return len(c.values[arg]) > 0 }

@@ -3,10 +3,11 @@
 package command
 
 import (
-	"fmt"
 	"strings"
 
+	"wisp/bot/lang"
 	"wisp/stats"
+	"wisp/stats/phrase"
 )
 
 // Role is a level of rights. Each includes those below it.
@@ -20,7 +21,12 @@ const (
 	Root
 )
 
-func (r Role) String() string { return [...]string{"everyone", "owner", "admin", "root"}[r] }
+func (r Role) String() string { return r.Phrase().String() }
+
+// Phrase names the role to a player.
+func (r Role) Phrase() *phrase.Phrase {
+	return [...]*phrase.Phrase{phrase.New("everyone"), phrase.New("owner"), phrase.New("admin"), phrase.New("root")}[r]
+}
 
 // Place is where a command is typed, or a set of such places.
 type Place uint8
@@ -54,6 +60,7 @@ type Caller struct {
 	// Role is what the name is entitled to. It counts only if Verified.
 	Role     Role
 	Verified bool
+	Language lang.Language
 }
 
 // Rights is the role that the caller has proved.
@@ -102,12 +109,10 @@ func (s Spec[T]) info() Info {
 }
 
 // Refusal is an error in words for the caller: why nothing was done.
-type Refusal string
-
-func (r Refusal) Error() string { return string(r) }
+type Refusal struct{ *phrase.Phrase }
 
 // Refuse formats a Refusal.
-func Refuse(format string, args ...any) error { return Refusal(fmt.Sprintf(format, args...)) }
+func Refuse(format string, args ...any) error { return Refusal{phrase.New(format, args...)} }
 
 // Line is a chat line that has the form of a command.
 type Line struct {

@@ -1,11 +1,12 @@
 package command
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+
+	"wisp/stats/phrase"
 )
 
 // Guide explains the commands of several tables as one set.
@@ -25,7 +26,7 @@ func (g Guide) Overview(caller Caller) string {
 			names = append(names, "!"+info.Name)
 		}
 	}
-	return fmt.Sprintf("Commands: %s. More: !help <command>", strings.Join(names, " "))
+	return caller.Language.Translate("Commands: %s. More: !help <command>", strings.Join(names, " "))
 }
 
 // Describe explains one command, in its meaning for the caller's place if it has one there.
@@ -36,12 +37,12 @@ func (g Guide) Describe(name string, caller Caller) string {
 	}
 	here := slices.IndexFunc(rows, func(i Info) bool { return i.Where&caller.Place != 0 })
 	info := rows[max(here, 0)]
-	text := info.Usage() + ": " + info.Summary
+	text := info.Usage() + ": " + caller.Language.Translate(info.Summary, nil...)
 	if here < 0 {
-		text += " " + fmt.Sprintf("Works %s.", info.Where.phrase())
+		text += " " + caller.Language.Translate("Works %s.", info.Where.phrase())
 	}
 	if caller.Role < info.Role {
-		text += " " + fmt.Sprintf("For %s.", holders[info.Role])
+		text += " " + caller.Language.Translate("For %s.", holders[info.Role])
 	}
 	return text
 }
@@ -55,7 +56,7 @@ func (g Guide) Miss(line Line, caller Caller) string {
 	}
 	switch {
 	case where != 0:
-		return fmt.Sprintf("!%s works only %s.", line.Command, where.phrase())
+		return caller.Language.Translate("!%s works only %s.", line.Command, where.phrase())
 	case caller.Place == Channel || line.Trigger == '.':
 		return ""
 	}
@@ -73,9 +74,9 @@ func (g Guide) called(name string) (rows []Info) {
 
 func (g Guide) suggest(name string, caller Caller) string {
 	if near := g.nearest(name, caller); near != "" {
-		return fmt.Sprintf("No such command. Did you mean !%s?", near)
+		return caller.Language.Translate("No such command. Did you mean !%s?", near)
 	}
-	return "No such command. Try !help."
+	return caller.Language.Translate("No such command. Try !help.")
 }
 
 // nearest gives the command that name is most likely a slip for, or "". Of
@@ -98,14 +99,22 @@ func (g Guide) nearest(name string, caller Caller) string {
 	return best
 }
 
-var placePhrases = map[string]string{
-	"channel": "in the channel", "whisper": "by whisper", "lobby": "in a lobby", "game": "in a running game",
+var placePhrases = map[string]*phrase.Phrase{
+	"channel": phrase.New("in the channel"), "whisper": phrase.New("by whisper"),
+	"lobby": phrase.New("in a lobby"), "game": phrase.New("in a running game"),
 }
 
-func (p Place) phrase() string {
-	phrases := p.Names()
-	for i, name := range phrases {
-		phrases[i] = placePhrases[name]
+func (p Place) phrase() *phrase.Phrase {
+	var places []*phrase.Phrase
+	for _, name := range p.Names() {
+		places = append(places, placePhrases[name])
 	}
-	return strings.Join(phrases, " or ")
+	return either(places)
+}
+
+func either(choices []*phrase.Phrase) *phrase.Phrase {
+	if len(choices) == 1 {
+		return choices[0]
+	}
+	return phrase.New("%s or %s", choices[0], either(choices[1:]))
 }

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"wisp/stats/phrase"
 )
 
 // Table holds commands that act on a T. Two rows may share a name if they share no place.
@@ -72,7 +74,7 @@ func (t *Table[T]) Run(target T, caller Caller, line Line, reply func(string)) e
 		return ErrUnverified
 	}
 	values, complaint := bind(row.Args, line.Rest)
-	if complaint != "" {
+	if complaint != nil {
 		return Refuse("%s Usage: %s", complaint, row.info().Usage())
 	}
 	return row.Run(target, &Call{Caller: caller, Line: line, values: values, reply: reply})
@@ -82,12 +84,12 @@ func (t *Table[T]) Run(target T, caller Caller, line Line, reply func(string)) e
 func (t *Table[T]) Dispatch(target T, caller Caller, line Line, reply func(string)) error {
 	err := t.Run(target, caller, line, reply)
 	if refusal, ok := errors.AsType[Refusal](err); ok {
-		reply(string(refusal))
+		reply(caller.Language.Translate("%s", refusal))
 		return nil
 	}
 	return err
 }
 
-var holders = map[Role]string{Owner: "the owner and admins", Admin: "admins", Root: "root admins"}
+var holders = map[Role]*phrase.Phrase{Owner: phrase.New("the owner and admins"), Admin: phrase.New("admins"), Root: phrase.New("root admins")}
 
 func (p Place) String() string { return strings.Join(p.Names(), ", ") }

@@ -11,6 +11,7 @@ import (
 func (c *Config) ManagerSettings() manager.Settings {
 	return manager.Settings{
 		Options: c.Manager, Autohost: c.Autohost, DefaultMap: c.Maps.Default, GameVersion: c.GameVersion, Leagues: c.Leagues, RealmOptions: c.Realms,
+		Language: c.Language,
 	}
 }
 
@@ -19,7 +20,7 @@ func (c *Config) ManagerSettings() manager.Settings {
 func (c *Config) Reloaded(next *Config) (running *Config, needRestart []string) {
 	merged := *c
 	merged.Manager, merged.Autohost, merged.Leagues, merged.Maps.Default = next.Manager, next.Autohost, next.Leagues, next.Maps.Default
-	merged.Host = next.Host
+	merged.Host, merged.Language = next.Host, next.Language
 	merged.Host.Listen = c.Host.Listen
 	merged.Realms = slices.Clone(c.Realms)
 	for i := range merged.Realms {
@@ -27,7 +28,7 @@ func (c *Config) Reloaded(next *Config) (running *Config, needRestart []string) 
 		r.RootAdmins = nil
 		for _, now := range next.Realms {
 			if now.Name == r.Name {
-				r.RootAdmins = now.RootAdmins
+				r.RootAdmins, r.Language = now.RootAdmins, now.Language
 			}
 		}
 	}

@@ -2,13 +2,13 @@ package game
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"wisp/bot/command"
 	"wisp/bot/journal"
 	"wisp/bot/link"
 	"wisp/stats"
+	"wisp/stats/phrase"
 	"wisp/w3gs"
 )
 
@@ -90,25 +90,29 @@ func (g *Game) speaker() w3gs.PlayerID {
 	return cmp.Or(g.lobby.virtualHost, g.kept.Fake, g.players[0].id)
 }
 
-// phrase words a sentence or a list's row for players.
-func (g *Game) phrase(format string, args ...any) string { return fmt.Sprintf(format, args...) }
-
 // announce says something to everyone.
 func (g *Game) announce(format string, args ...any) {
-	g.say(g.everyone(), w3gs.ScopeAll, g.phrase(format, args...))
+	g.say(g.everyone(), w3gs.ScopeAll, phrase.New(format, args...))
 }
 
 // tell says something to one player.
 func (g *Game) tell(p *player, format string, args ...any) {
 	if g.playerWithID(p.id) == p {
-		g.say(p.alone(), w3gs.ScopePrivate+w3gs.Scope(g.slotOf(p).Color), g.phrase(format, args...))
+		g.say(p.alone(), w3gs.ScopePrivate+w3gs.Scope(g.slotOf(p).Color), phrase.New(format, args...))
 	}
 }
 
-func (g *Game) say(to journal.Audience, scope w3gs.Scope, text string) {
-	if to &= g.listeners(); to == 0 {
-		return
+// say gives each listener the words in their own language.
+func (g *Game) say(to journal.Audience, scope w3gs.Scope, words *phrase.Phrase) {
+	for to &= g.listeners(); to != 0; {
+		language := g.members(to)[0].kept.Profile.Language
+		alike := to & g.those(func(p *player) bool { return p.kept.Profile.Language == language })
+		g.sayText(alike, scope, language.Translate("%s", words))
+		to &^= alike
 	}
+}
+
+func (g *Game) sayText(to journal.Audience, scope w3gs.Scope, text string) {
 	kind, limit := g.chatForm()
 	var label string
 	if g.lobby.virtualHost == 0 { // or the words would seem to be the borrowed player's

@@ -54,7 +54,7 @@ func commandLine(name, rest string) string {
 }
 
 func (g *Game) caller(p *player) command.Caller {
-	c := command.Caller{Identity: p.Identity, Place: command.InGame, Role: p.kept.Profile.Role, Verified: p.proof.verified}
+	c := command.Caller{Identity: p.Identity, Place: command.InGame, Role: p.kept.Profile.Role, Verified: p.proof.verified, Language: p.kept.Profile.Language}
 	if g.phase == link.Lobby {
 		c.Place = command.Lobby
 	}

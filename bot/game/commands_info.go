@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"wisp/bot/command"
 	"wisp/bot/link"
 	"wisp/stats"
+	"wisp/stats/phrase"
 )
 
 var infoCommands = []spec{
@@ -71,7 +71,7 @@ func (g *Game) statusCommand(c *command.Call) error {
 	switch hindrance := g.hindrance(); {
 	case g.lobby.counting:
 		c.Reply("The countdown is running.")
-	case hindrance != "":
+	case hindrance != nil:
 		c.Reply("%s", hindrance)
 	case g.lobby.startAt > 0 && !g.lobby.paused:
 		c.Reply("The game starts by itself with %d players.", min(g.lobby.startAt, int(g.table.Playable)))
@@ -93,21 +93,21 @@ func (g *Game) checkCommand(c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	marks := []string{g.phrase("name not proved")}
+	marks := []*phrase.Phrase{phrase.New("name not proved")}
 	if p.proof.verified {
-		marks[0] = g.phrase("name proved")
+		marks[0] = phrase.New("name proved")
 	}
-	mark := func(applies bool, text string) {
+	mark := func(applies bool, text *phrase.Phrase) {
 		if applies {
 			marks = append(marks, text)
 		}
 	}
-	mark(p.Is(g.kept.Owner), g.phrase("owner"))
-	mark(g.caller(p).Rights() >= command.Admin, g.phrase("admin"))
-	mark(g.reserved(p), g.phrase("reserved"))
-	mark(p.kept.Protected, g.phrase("can reconnect"))
-	mark(p.kept.Muted, g.phrase("muted"))
-	c.Reply("%s: ping %s, country %s, realm %s, %s.", p.Name, g.pingOf(p), countryOf(p), p.Realm, strings.Join(marks, ", "))
+	mark(p.Is(g.kept.Owner), phrase.New("owner"))
+	mark(g.caller(p).Rights() >= command.Admin, phrase.New("admin"))
+	mark(g.reserved(p), phrase.New("reserved"))
+	mark(p.kept.Protected, phrase.New("can reconnect"))
+	mark(p.kept.Muted, phrase.New("muted"))
+	c.Reply("%s: ping %s, country %s, realm %s, %s.", p.Name, g.pingOf(p), countryOf(p), p.Realm, phrase.List(marks...))
 	return nil
 }
 

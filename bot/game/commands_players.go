@@ -7,6 +7,7 @@ import (
 
 	"wisp/bot/command"
 	"wisp/bot/link"
+	"wisp/stats/phrase"
 )
 
 var playerCommands = []spec{
@@ -60,15 +61,15 @@ func (g *Game) pingCommand(c *command.Call) error {
 		tripB, _ := b.pings.roundTrip()
 		return cmp.Compare(tripB, tripA)
 	})
-	c.Reply("%s", listed(players, func(p *player) string { return p.Name + " " + g.pingOf(p) }))
+	c.Reply("%s", listed(players, func(p *player) string { return c.Language.Translate("%s %s", p.Name, g.pingOf(p)) }))
 	return nil
 }
 
-func (g *Game) pingOf(p *player) string {
+func (g *Game) pingOf(p *player) *phrase.Phrase {
 	if trip, known := p.pings.roundTrip(); known {
-		return g.phrase("%d ms", trip.Milliseconds())
+		return phrase.New("%d ms", trip.Milliseconds())
 	}
-	return "?"
+	return phrase.New("?")
 }
 
 func (g *Game) kickAbove(c *command.Call, limit time.Duration) error {

@@ -9,6 +9,7 @@ import (
 	"wisp/bot/command"
 	"wisp/bot/link"
 	"wisp/stats"
+	"wisp/stats/phrase"
 	"wisp/w3gs"
 )
 
@@ -87,7 +88,7 @@ func (g *Game) admitVouched(conn ConnID) {
 	}
 	if code, why := g.refusal(v.Joining); code != 0 { // things may have changed in the meantime
 		g.refuse(v.Joining, code, why)
-	} else if g.barrier(v.Joining) != "" {
+	} else if g.barrier(v.Joining) != nil {
 		g.turnAway(v.Joining)
 	} else {
 		g.admitReserved(v.Joining)
@@ -142,14 +143,14 @@ func (g *Game) clearDoorstep() {
 	}
 }
 
-// barrier says which ban or limit keeps a joiner out, or gives "".
-func (g *Game) barrier(ev Joining) string {
+// barrier says which ban or limit keeps a joiner out, or gives nil.
+func (g *Game) barrier(ev Joining) *phrase.Phrase {
 	if ev.Profile.Ban != "" {
-		return g.phrase("%s is banned: %s", ev.Request.Name, ev.Profile.Ban)
+		return phrase.New("%s is banned: %s", ev.Request.Name, ev.Profile.WhyBanned())
 	}
 	for _, ban := range g.lobby.bans {
 		if ban.Is(ev.who()) || isPublic(ban.Address) && ban.Address == ev.Address.Addr() && !g.claimsReservation(ev.who(), ev.Profile) {
-			return g.phrase("%s is banned from this lobby.", ev.Request.Name)
+			return phrase.New("%s is banned from this lobby.", ev.Request.Name)
 		}
 	}
 	return g.shortfall(ev.who(), ev.Profile)
@@ -161,11 +162,11 @@ func (g *Game) turnAway(ev Joining) {
 	last, known := l.explained[address]
 	slot := slices.IndexFunc(g.setup.Map.Table.Slots, isOpen)
 	if known && g.now < last+explainInterval || !known && len(l.explained) == maxExplained || len(l.visitors) == maxVisitors || slot < 0 {
-		g.refuse(ev, w3gs.RejectFull, g.barrier(ev))
+		g.refuse(ev, w3gs.RejectFull, g.barrier(ev).String())
 		return
 	}
 	if !known {
-		g.log(slog.LevelInfo, "turned a player away", slog.String("why", g.barrier(ev)))
+		g.log(slog.LevelInfo, "turned a player away", slog.String("why", g.barrier(ev).String()))
 		g.announce("%s", g.barrier(ev))
 	}
 	if l.explained == nil {
@@ -173,7 +174,7 @@ func (g *Game) turnAway(ev Joining) {
 	}
 	l.explained[address] = g.now
 	l.visitors = append(l.visitors, visitor{Joining: ev, barred: true, until: g.now + readingTime})
-	g.showEmptyLobby(ev, slot, g.barrier(ev))
+	g.showEmptyLobby(ev, slot, ev.Profile.Language.Translate("%s", g.barrier(ev)))
 }
 
 // showEmptyLobby is the only way to give a reason, as a refusal carries no text. The real lobby sees none of it.

@@ -15,7 +15,7 @@ func (ev Joining) apply(g *Game) {
 	switch code, why := g.refusal(ev); {
 	case code != 0:
 		g.refuse(ev, code, why)
-	case g.barrier(ev) != "":
+	case g.barrier(ev) != nil:
 		g.turnAway(ev)
 	case g.resumesSave() || g.seatForJoiner() >= 0:
 		g.admit(ev, ev.Realm == stats.LAN) // the entry key is all that a LAN name can show

@@ -40,6 +40,6 @@ func (g *Game) update(u link.Update) {
 	p.kept.Profile = fresh
 	g.keep()
 	if fresh.Ban != "" && g.phase == link.Lobby {
-		g.kick(p, "Removed %s, who is banned: %s", p.Name, fresh.Ban)
+		g.kick(p, "Removed %s, who is banned: %s", p.Name, fresh.WhyBanned())
 	}
 }

@@ -2,6 +2,7 @@ package game
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"wisp/bot/link"
 	"wisp/stats"
 	"wisp/stats/league"
+	"wisp/stats/phrase"
 	"wisp/stats/rating"
 	"wisp/w3gs"
 )
@@ -130,7 +132,7 @@ func (g *Game) ratingCommand(c *command.Call) error {
 func (g *Game) allRatingsCommand(c *command.Call) error {
 	lineup := g.lineup()
 	slices.SortStableFunc(lineup, func(a, b entrant) int { return cmp.Compare(b.Standing.Rating, a.Standing.Rating) })
-	c.Reply("Ratings: %s.", cmp.Or(listed(lineup, func(e entrant) string { return g.phrase("%s %d", e.Name, e.Standing.Rating) }), "-"))
+	c.Reply("Ratings: %s.", cmp.Or(listed(lineup, func(e entrant) string { return fmt.Sprintf("%s %d", e.Name, e.Standing.Rating) }), "-"))
 	return nil
 }
 
@@ -166,28 +168,28 @@ func setLimit(field func(*limits) *int) func(*Game, *command.Call) error {
 	})
 }
 
-// shortfall says which limit keeps a player out, or gives "". A reserved name
+// shortfall says which limit keeps a player out, or gives nil. A reserved name
 // is enough to pass, as no rated game starts before it is proved.
-func (g *Game) shortfall(who stats.Identity, profile link.Profile) string {
+func (g *Game) shortfall(who stats.Identity, profile link.Profile) *phrase.Phrase {
 	switch l, rating := g.lobby.limits, profile.Standing.Rating; {
 	case l == limits{} || profile.Role >= command.Admin || g.claimsReservation(who, profile):
 	case l.minRating > 0 && rating < l.minRating:
-		return g.phrase("%s cannot play here: a rating of %d is below %d.", who.Name, rating, l.minRating)
+		return phrase.New("%s cannot play here: a rating of %d is below %d.", who.Name, rating, l.minRating)
 	case l.maxRating > 0 && rating > l.maxRating:
-		return g.phrase("%s cannot play here: a rating of %d is above %d.", who.Name, rating, l.maxRating)
+		return phrase.New("%s cannot play here: a rating of %d is above %d.", who.Name, rating, l.maxRating)
 	case profile.Games < l.minGames:
-		return g.phrase("%s cannot play here, with %d of the %d games needed.", who.Name, profile.Games, l.minGames)
+		return phrase.New("%s cannot play here, with %d of the %d games needed.", who.Name, profile.Games, l.minGames)
 	}
-	return ""
+	return nil
 }
 
 // meetsLimits removes a player who does not.
 func (g *Game) meetsLimits(p *player) bool {
 	why := g.shortfall(p.Identity, p.kept.Profile)
-	if why != "" {
+	if why != nil {
 		g.kick(p, "%s", why)
 	}
-	return why == ""
+	return why == nil
 }
 
 func (g *Game) canILeaveCommand(c *command.Call) error {

@@ -9,6 +9,7 @@ import (
 
 	"wisp/bot/command"
 	"wisp/bot/link"
+	"wisp/stats/phrase"
 	"wisp/w3gs"
 )
 
@@ -81,9 +82,9 @@ func (ev Rehosted) apply(g *Game) {
 		g.setup.Request.Name, g.setup.Request.Private, g.out.Changed = ev.Name, ev.Private, true
 		told := g.those(func(p *player) bool { return !g.lobby.rehostMute || g.caller(p).Role >= command.Owner })
 		if ev.Private {
-			g.say(told, w3gs.ScopeAll, g.phrase("This lobby is now private, as: %s", ev.Name))
+			g.say(told, w3gs.ScopeAll, phrase.New("This lobby is now private, as: %s", ev.Name))
 		} else {
-			g.say(told, w3gs.ScopeAll, g.phrase("This lobby is now listed as: %s", ev.Name))
+			g.say(told, w3gs.ScopeAll, phrase.New("This lobby is now listed as: %s", ev.Name))
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"wisp/bot/journal"
 	"wisp/maps/w3map"
+	"wisp/stats/phrase"
 	"wisp/w3gs"
 )
 
@@ -32,7 +33,7 @@ func (g *Game) advanceStart() {
 	if !g.starting() {
 		return
 	}
-	if hindrance := g.hindrance(); hindrance != "" {
+	if hindrance := g.hindrance(); hindrance != nil {
 		s.counting = false
 		g.reportHindrance(hindrance)
 		return
@@ -61,15 +62,15 @@ func (g *Game) startsByItself() bool {
 		g.countSlots(func(s w3gs.Slot) bool { return isOpen(s) && (s.Team != g.observerTeam() || !g.customForces()) }) == 0
 }
 
-// hindrance says what a start is waiting for, or "".
-func (g *Game) hindrance() string {
+// hindrance says what a start is waiting for, or nil.
+func (g *Game) hindrance() *phrase.Phrase {
 	if lacking := g.those(func(p *player) bool { return !p.download.complete }); lacking != 0 {
-		return g.phrase("Waiting for the map: %s.", g.names(lacking))
+		return phrase.New("Waiting for the map: %s.", g.names(lacking))
 	}
 	if unproved := g.those(g.holdsStartForProof); unproved != 0 {
-		return g.phrase("Waiting for proof of name: %s.", g.names(unproved))
+		return phrase.New("Waiting for proof of name: %s.", g.names(unproved))
 	}
-	if wait := g.courtesy(); wait != "" && !g.lobby.forced {
+	if wait := g.courtesy(); wait != nil && !g.lobby.forced {
 		return wait
 	}
 	err := w3map.EncodeHCL(slices.Clone(g.table.Slots), g.kept.Mode)
@@ -77,23 +78,23 @@ func (g *Game) hindrance() string {
 		err = cmp.Or(rules.CheckStart(standings(g.lineup()), g.kept.Mode), err)
 	}
 	if err != nil {
-		return g.phrase("Cannot start yet: %v.", err)
+		return phrase.New("Cannot start yet: %v.", err)
 	}
-	return ""
+	return nil
 }
 
 // courtesy is a hindrance that force overrides.
-func (g *Game) courtesy() string {
+func (g *Game) courtesy() *phrase.Phrase {
 	if away := g.those(func(p *player) bool { return p.seat.away && !g.due(p.seat.awayUntil) }); away != 0 {
-		return g.phrase("Waiting for !ready from: %s.", g.names(away))
+		return phrase.New("Waiting for !ready from: %s.", g.names(away))
 	}
 	if captain := g.captainToPick(); captain != nil {
-		return g.phrase("Waiting for %s to pick.", captain.Name)
+		return phrase.New("Waiting for %s to pick.", captain.Name)
 	}
 	if missing := g.missingFromSave(); missing != "" {
-		return g.phrase("Waiting for players of the saved game: %s. To go without them: !start force", missing)
+		return phrase.New("Waiting for players of the saved game: %s. To go without them: !start force", missing)
 	}
-	return ""
+	return nil
 }
 
 func (g *Game) holdsStartForProof(p *player) bool {
@@ -103,11 +104,11 @@ func (g *Game) holdsStartForProof(p *player) bool {
 	return !g.lobby.forced && !g.due(p.joinedAt+proofPatience)
 }
 
-func (g *Game) reportHindrance(hindrance string) {
+func (g *Game) reportHindrance(hindrance *phrase.Phrase) {
 	// An automatic start keeps quiet about the moment that the last joiner needs.
 	settled := g.lobby.asked || g.due(g.players[len(g.players)-1].joinedAt+promptAfter)
-	if settled && hindrance != g.lobby.hindrance {
-		g.lobby.hindrance = hindrance
+	if settled && hindrance.String() != g.lobby.hindrance {
+		g.lobby.hindrance = hindrance.String()
 		g.announce("%s", hindrance)
 	}
 }

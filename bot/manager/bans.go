@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/netip"
 	"time"
 
 	"wisp/bot/command"
 	"wisp/stats"
+	"wisp/stats/phrase"
 	"wisp/stats/store"
 )
 
@@ -77,16 +77,16 @@ func (m *Manager) banOn(ctx context.Context, who stats.Identity, from netip.Addr
 func (m *Manager) checkUnbanned(ctx context.Context, who stats.Identity) error {
 	ban, banned, err := m.banOn(ctx, who, netip.Addr{})
 	if err == nil && banned {
-		return command.Refusal(describeBan(who.Name, ban))
+		return command.Refuse("%s", describeBan(who.Name, ban))
 	}
 	return err
 }
 
-func describeBan(whom string, ban store.Ban) string {
+func describeBan(whom string, ban store.Ban) *phrase.Phrase {
 	if ban.Until.IsZero() {
-		return fmt.Sprintf("Ban #%d keeps %s out for good. Reason: %s", ban.ID, whom, reasonOf(ban))
+		return phrase.New("Ban #%d keeps %s out for good. Reason: %s", ban.ID, whom, reasonOf(ban))
 	}
-	return fmt.Sprintf("Ban #%d keeps %s out for another %s. Reason: %s", ban.ID, whom, brief(time.Until(ban.Until)), reasonOf(ban))
+	return phrase.New("Ban #%d keeps %s out for another %s. Reason: %s", ban.ID, whom, brief(time.Until(ban.Until)), reasonOf(ban))
 }
 
 func reasonOf(ban store.Ban) string { return cmp.Or(ban.Reason, "-") }

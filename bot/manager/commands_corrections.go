@@ -7,6 +7,8 @@ import (
 
 	"wisp/bot/command"
 	"wisp/stats"
+	"wisp/stats/league"
+	"wisp/stats/phrase"
 	"wisp/stats/store"
 	"wisp/w3gs"
 )
@@ -131,7 +133,7 @@ func (r request) listReports(c *command.Call) error {
 		c.Reply("There are none.")
 	}
 	for _, e := range reports {
-		if at := e.GameTime.Round(time.Second); e.GameID != 0 {
+		if at := phrase.Duration(e.GameTime.Round(time.Second)); e.GameID != 0 {
 			c.Reply("#%d %s on %s, game %d at %s: %s", e.ID, e.By.Name, e.Player.Name, e.GameID, at, e.Reason)
 		} else {
 			c.Reply(`#%d %s on %s, in "%s" at %s: %s`, e.ID, e.By.Name, e.Player.Name, e.GameName, at, e.Reason)
@@ -146,7 +148,7 @@ func (r request) listPending(c *command.Call) error {
 		c.Reply("There are none.")
 	}
 	for _, g := range games {
-		c.Reply(`Game %d "%s": %s`, g.ID, g.Name, g.Why)
+		c.Reply(`Game %d "%s": %s`, g.ID, g.Name, league.Reason(g.Why))
 	}
 	return err
 }

@@ -9,6 +9,7 @@ import (
 	"wisp/bot/command"
 	"wisp/bot/link"
 	"wisp/stats"
+	"wisp/stats/phrase"
 )
 
 // mostListed keeps a list, of one whisper an entry, within about half a minute of a realm's quota.
@@ -66,11 +67,11 @@ func (r request) numbered(c *command.Call) (link.Status, error) {
 }
 
 // nameFor hides a private game's name, which is all that it takes to join.
-func (r request) nameFor(who stats.Identity, game link.Status) string {
+func (r request) nameFor(who stats.Identity, game link.Status) *phrase.Phrase {
 	if game.Private && !r.isOwnerOrAdmin(who, game) {
-		return "(private)"
+		return phrase.New("(private)")
 	}
-	return `"` + game.Name + `"`
+	return phrase.New(`"%s"`, game.Name)
 }
 
 // list shows the game that the call numbers, or else the first of games.

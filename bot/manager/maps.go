@@ -2,12 +2,11 @@ package manager
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"strings"
 
 	"wisp/bot/command"
 	"wisp/stats"
+	"wisp/stats/phrase"
 	"wisp/w3gs"
 )
 
@@ -70,16 +69,16 @@ func (m *Manager) hostableMap(query string, version w3gs.Version) (string, error
 	switch names := m.cfg.Maps.Search(query); {
 	case len(names) == 1:
 		if _, err := m.cfg.Maps.Load(names[0], version); err != nil {
-			return "", fmt.Errorf("cannot host %w", err)
+			return "", phrase.New("cannot host %v", err)
 		}
 		return names[0], nil
 	case len(names) == 0 && query == "":
-		return "", errors.New("the map folder is empty; ask an admin to add a map")
+		return "", phrase.New("the map folder is empty; ask an admin to add a map")
 	case len(names) == 0:
-		return "", fmt.Errorf("no map matches %q; check the name, or have the file put in the map folder", query)
+		return "", phrase.New("no map matches %q; check the name, or have the file put in the map folder", query)
 	case query == "":
-		return "", fmt.Errorf("choose a map with !map <name>: %s", someOf(names, halfALine))
+		return "", phrase.New("choose a map with !map <name>: %s", someOf(names, halfALine))
 	default:
-		return "", fmt.Errorf("several maps match; give more of the name: %s", someOf(names, halfALine))
+		return "", phrase.New("several maps match; give more of the name: %s", someOf(names, halfALine))
 	}
 }

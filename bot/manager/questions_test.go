@@ -59,7 +59,7 @@ func TestNamesInALobbyMeanThosePresentFirst(t *testing.T) {
 
 func TestHelpAndMissesCoverBothTables(t *testing.T) {
 	story(t, func(t *testing.T, w *world) {
-		assert.Equal(t, []string{"Commands: !start !ping !stats !statsdota !highscore !top !checkban !report !help !version. More: !help <command>"}, w.inLobby("!help"))
+		assert.Equal(t, []string{"Commands: !start !ping !stats !statsdota !highscore !top !checkban !report !lang !help !version. More: !help <command>"}, w.inLobby("!help"))
 		assert.Equal(t, []string{"!start: Start."}, w.inLobby("!help !START"))
 		assert.Equal(t, []string{"No such command. Did you mean !start?"}, w.inLobby("!strat"))
 		assert.Equal(t, []string{"!pub works only in the channel or by whisper."}, w.inLobby("!pub x"))

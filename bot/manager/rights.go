@@ -115,7 +115,7 @@ var adminRows = []row{{
 	Name: "checkadmin", Args: aPlayer, Role: command.Root, Where: command.OnRealm,
 	Summary: "Show whether a player is an admin.", Example: "checkadmin sky",
 	Run: func(r request, c *command.Call) error {
-		c.Reply("Rights of %s: %s.", c.Text("player"), r.Role(r.subject(c)))
+		c.Reply("Rights of %s: %s.", c.Text("player"), r.Role(r.subject(c)).Phrase())
 		return nil
 	},
 }, {
@@ -142,9 +142,9 @@ func (r request) info(c *command.Call) error {
 		return err
 	}
 	if country := r.joiners.country(who); country != "" {
-		c.Reply("Rights of %s: %s. Country: %s.", who.Name, r.Role(who), country)
+		c.Reply("Rights of %s: %s. Country: %s.", who.Name, r.Role(who).Phrase(), country)
 	} else {
-		c.Reply("Rights of %s: %s.", who.Name, r.Role(who))
+		c.Reply("Rights of %s: %s.", who.Name, r.Role(who).Phrase())
 	}
 	if banned {
 		c.Reply("%s", describeBan(who.Name, ban))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"wisp/bot/lang"
 	"wisp/bot/manager/gate"
 	"wisp/bot/realm"
 	"wisp/stats"
@@ -44,7 +45,9 @@ type Settings struct {
 	// GameVersion is for lobbies that no realm's player asked for.
 	GameVersion w3gs.Version
 	Leagues     []league.Rules // with their defaults filled in
-	// RealmOptions gives the realms' names, versions and root admins.
+	// Language is for the LAN, and for realms that name none.
+	Language lang.Language
+	// RealmOptions gives the realms' names, versions, languages and root admins.
 	RealmOptions []realm.Options
 }
 

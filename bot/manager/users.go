@@ -68,20 +68,20 @@ type lane struct {
 
 // admit takes one command from the allowance. Refusals are rationed too, or a
 // flood would use up the bot's own chat quota.
-func (l *lane) admit(reply func(string)) bool {
+func (l *lane) admit(complain func(error)) bool {
 	if l.limit.Allow() {
 		return true
 	}
-	l.refuse(command.Refuse("Too many commands. Wait a few seconds."), reply)
+	l.refuse(command.Refuse("Too many commands. Wait a few seconds."), complain)
 	return false
 }
 
-func (l *lane) refuse(why error, reply func(string)) {
+func (l *lane) refuse(why error, complain func(error)) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if time.Since(l.warnedAt) >= commandBurst*commandEvery {
 		l.warnedAt = time.Now()
-		reply(why.Error())
+		complain(why)
 	}
 }
 

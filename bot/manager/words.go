@@ -2,14 +2,15 @@ package manager
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
 	"time"
 
 	"wisp/bot/command"
+	"wisp/bot/lang"
 	"wisp/stats"
+	"wisp/stats/phrase"
 	"wisp/stats/store"
 )
 
@@ -59,18 +60,18 @@ func (r request) present(typed string) (stats.Player, bool) {
 }
 
 // someOf lists as many names as fit in about so many bytes.
-func someOf(names []string, room int) string {
+func someOf(names []string, room int) *phrase.Phrase {
 	if len(names) == 0 {
-		return "-"
+		return phrase.New("-")
 	}
 	list := names[0]
 	for i, name := range names[1:] {
 		if len(list)+len(name) > room {
-			return fmt.Sprintf("%s and %d more", list, len(names)-1-i)
+			return phrase.New("%s and %d more", list, len(names)-1-i)
 		}
 		list += ", " + name
 	}
-	return list
+	return phrase.New("%s", list)
 }
 
 // Room for someOf.
@@ -88,28 +89,26 @@ func each[T any](items []T, word func(T) string) []string {
 }
 
 // brief gives a length of time in its two largest units, and at least "1m".
-func brief(d time.Duration) string {
+func brief(d time.Duration) *phrase.Phrase {
 	d = max(d.Round(time.Minute), time.Minute)
-	large, small := fmt.Sprintf("%dh", d/time.Hour), fmt.Sprintf("%dm", d%time.Hour/time.Minute)
+	days, hours, minutes := d/day, d%day/time.Hour, d%time.Hour/time.Minute
 	switch {
-	case d < time.Hour:
-		return small
-	case d >= day:
-		large, small = fmt.Sprintf("%dd", d/day), fmt.Sprintf("%dh", d%day/time.Hour)
+	case days > 0 && hours > 0:
+		return phrase.New("%dd %dh", days, hours)
+	case days > 0:
+		return phrase.New("%dd", days)
+	case hours > 0 && minutes > 0:
+		return phrase.New("%dh %dm", hours, minutes)
+	case hours > 0:
+		return phrase.New("%dh", hours)
 	}
-	if small[0] == '0' {
-		return large
-	}
-	return large + " " + small
+	return phrase.New("%dm", minutes)
 }
 
 func minutesSince(t time.Time) int { return int(time.Since(t).Minutes()) }
 
 // asSentence refuses in the words of an error.
-func asSentence(err error) error {
-	text := err.Error()
-	return command.Refusal(strings.ToUpper(text[:1]) + text[1:] + ".")
-}
+func asSentence(err error) error { return command.Refuse("%s", lang.Sentence{Of: err}) }
 
 // worded makes a refusal of the database's one for the caller.
 func worded(err error) error {

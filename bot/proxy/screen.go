@@ -5,12 +5,25 @@ import (
 	"slices"
 
 	"wisp/bnet"
+	"wisp/bot/lang"
 	"wisp/w3gs"
 	"wisp/w3gs/wire"
 )
 
-// proofPrompt does not match the prompt that holds a code: only the player may send that.
-var proofPrompt = regexp.MustCompile(`^To prove your name, type: /w (\S+) sc$`)
+// proofWhisper does not match the prompt that holds a code: only the player may send that.
+var proofWhisper = regexp.MustCompile(`/w (\S+) sc$`)
+
+// promptedAccount wants the whole prompt, in any language, since other lines quote what players typed.
+func promptedAccount(text string) string {
+	if match := proofWhisper.FindStringSubmatch(text); match != nil {
+		for _, language := range lang.All() {
+			if text == language.Translate("To prove your name, type: /w %s sc", match[1]) {
+				return match[1]
+			}
+		}
+	}
+	return ""
+}
 
 // screen follows what the game client is shown up to the loading screen.
 type screen struct {
@@ -84,12 +97,12 @@ func (s *screen) advertisedBot() string {
 // promptedBot believes only a virtual host's line to this player alone. Other
 // players speak from a slot, and what they can make a bot say goes to everybody.
 func (s *screen) promptedBot(chat w3gs.Chat) string {
-	match := proofPrompt.FindStringSubmatch(chat.Text)
-	if s.prompted || match == nil || !slices.Contains(s.slotless, chat.From) || !slices.Equal(chat.To, []w3gs.PlayerID{s.self}) {
+	if s.prompted || !slices.Contains(s.slotless, chat.From) || !slices.Equal(chat.To, []w3gs.PlayerID{s.self}) {
 		return ""
 	}
-	s.prompted = true
-	return match[1]
+	account := promptedAccount(chat.Text)
+	s.prompted = account != ""
+	return account
 }
 
 // line is a chat frame from the player to itself, or nil where the game shows no chat.

@@ -11,6 +11,7 @@ import (
 	"wisp/bnet"
 	"wisp/bnet/auth"
 	"wisp/bnet/bncs"
+	"wisp/bot/lang"
 	"wisp/w3gs"
 )
 
@@ -27,14 +28,15 @@ type Account struct {
 
 // Options is one [[realm]] of the config. Zero values suit a stock PvPGN.
 type Options struct {
-	Name           string       `toml:"name"`
-	Address        string       `toml:"address"` // host, or host:port
-	Channel        string       `toml:"channel"`
-	RootAdmins     []string     `toml:"root_admins"`
-	CreateAccounts bool         `toml:"create_accounts"`
-	Account        Account      `toml:"account"`
-	HostAccounts   []Account    `toml:"host_accounts"`
-	GameVersion    w3gs.Version `toml:"game_version"`
+	Name           string        `toml:"name"`
+	Address        string        `toml:"address"` // host, or host:port
+	Channel        string        `toml:"channel"`
+	RootAdmins     []string      `toml:"root_admins"`
+	CreateAccounts bool          `toml:"create_accounts"`
+	Account        Account       `toml:"account"`
+	HostAccounts   []Account     `toml:"host_accounts"`
+	GameVersion    w3gs.Version  `toml:"game_version"`
+	Language       lang.Language `toml:"language"`
 
 	Logon       bnet.Logon `toml:"logon"`
 	ExeVersion  uint32     `toml:"exe_version"`

@@ -1,9 +1,9 @@
 package w3map
 
 import (
-	"fmt"
 	"strings"
 
+	"wisp/stats/phrase"
 	"wisp/w3gs"
 )
 
@@ -29,11 +29,11 @@ var hclCodes = func() (codes []uint8) {
 func CheckHCL(mode string, occupied int) error {
 	for _, c := range mode {
 		if !strings.ContainsRune(hclAlphabet, c) {
-			return fmt.Errorf("the mode cannot hold %q: use only a-z, 0-9, space and -=,. in it", c)
+			return phrase.New("the mode cannot hold %q: use only a-z, 0-9, space and -=,. in it", c)
 		}
 	}
 	if len(mode) > occupied {
-		return fmt.Errorf("the mode %q needs %d players or computers, one for each character, and there are %d: shorten it or fill more slots",
+		return phrase.New("the mode %q needs %d players or computers, one for each character, and there are %d: shorten it or fill more slots",
 			mode, len(mode), occupied)
 	}
 	return nil
@@ -49,7 +49,7 @@ func EncodeHCL(slots []w3gs.Slot, mode string) error {
 			continue
 		}
 		if len(carriers) < len(mode) && !ValidHandicap(int(slots[i].Handicap)) {
-			return fmt.Errorf("slot %d has handicap %d, and a mode needs 50, 60, 70, 80, 90 or 100 there", i+1, slots[i].Handicap)
+			return phrase.New("slot %d has handicap %d, and a mode needs 50, 60, 70, 80, 90 or 100 there", i+1, slots[i].Handicap)
 		}
 		carriers = append(carriers, &slots[i])
 	}

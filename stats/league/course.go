@@ -45,7 +45,7 @@ func (r *Rules) follow(g *stats.Game) *course {
 	}
 	c.judgeLeaves()
 	if c.drawn == "" && c.voted && g.Vote.Kind == stats.VoteRemake {
-		c.drawn = "the players voted for a remake"
+		c.drawn = remade.Fill()
 	}
 	return c
 }
@@ -118,7 +118,7 @@ func (c *course) result() (winners []uint8, why string) {
 	case len(c.lastTeam) > 0:
 		return c.lastTeam, "all other teams resigned"
 	case c.cutShort:
-		return nil, faultDraw
+		return nil, faultDraw.Fill()
 	case c.ancientAt != never:
 		return teamOf(c.ancientOf.Opponent()), "the ancient of the " + string(c.ancientOf) + " was as good as lost"
 	}

@@ -22,8 +22,6 @@ const (
 	TeamShort    Cause = "and made the team fall short"
 )
 
-const faultDraw = "a desync, a host failure or a mass disconnect broke it"
-
 // judgeLeaves goes through the leaves in order of time. Game time stands still
 // on the lag screen, so leaves of one instant have no order: its faults come
 // first, and its quits are all judged by how the game stood before them.
@@ -78,7 +76,7 @@ func (c *course) excuse(p *stats.Player) bool {
 	c.cutShort = c.cutShort || severalTeams
 	// A host also closes a game that only one team is left in, which is no failure.
 	if c.drawn == "" && p.LeftAt < c.ancientAt && (severalTeams || p.Left != stats.LeftWithHost) {
-		c.drawn = faultDraw
+		c.drawn = faultDraw.Fill()
 	}
 	return true
 }
@@ -170,11 +168,11 @@ func (c *course) suffer(p *stats.Player, cause Cause) {
 	switch {
 	case c.drawn != "":
 	case cause == WhileLoading:
-		c.drawn = p.Name + " left while loading"
+		c.drawn = leftLoading.Fill(p.Name)
 	case cause == Early:
-		c.drawn = p.Name + " left early"
+		c.drawn = leftEarly.Fill(p.Name)
 	case cause == TeamShort && tooSoon:
-		c.drawn = "a team fell short too soon"
+		c.drawn = fellShort.Fill()
 	case cause == Resigned:
 		c.resign(p.LeftAt)
 	}

@@ -1,11 +1,11 @@
 package league
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"wisp/stats/phrase"
 	"wisp/stats/rating"
 )
 
@@ -76,10 +76,10 @@ func (r *Rules) CheckStart(teams [][]Standing, mode string) error {
 	}
 	f := r.Forecast(teams, mode)
 	if limit := r.Start.MaxChanceGap; limit > 0 && f.ChanceGap > float64(limit) {
-		return fmt.Errorf("the win chances are %.1f points apart and the limit is %d; balance the teams", f.ChanceGap, limit)
+		return phrase.New("the win chances are %.1f points apart and the limit is %d; balance the teams", f.ChanceGap, limit)
 	}
 	if limit := r.Start.MaxWinRateGap; limit > 0 && f.WinRateGap > float64(limit) {
-		return fmt.Errorf("the win rates are %.1f points apart and the limit is %d; swap some players", f.WinRateGap, limit)
+		return phrase.New("the win rates are %.1f points apart and the limit is %d; swap some players", f.WinRateGap, limit)
 	}
 	return nil
 }
@@ -93,11 +93,11 @@ func (r *Rules) checkSizes(teams [][]Standing) error {
 	}
 	switch {
 	case len(r.TeamSizes) > 0 && !slices.Equal(sizes, r.TeamSizes):
-		return fmt.Errorf("this league plays %s, and the teams are %s", versus(r.TeamSizes), versus(sizes))
+		return phrase.New("this league plays %s, and the teams are %s", versus(r.TeamSizes), versus(sizes))
 	case len(sizes) < 2:
-		return errors.New("a rated game needs at least two teams")
+		return phrase.New("a rated game needs at least two teams")
 	case len(r.TeamSizes) == 0 && slices.Min(sizes) != slices.Max(sizes):
-		return fmt.Errorf("this league plays with equal teams, and they are %s", versus(sizes))
+		return phrase.New("this league plays with equal teams, and they are %s", versus(sizes))
 	}
 	return nil
 }
@@ -117,10 +117,10 @@ func (r *Rules) Mode(text string) (string, error) {
 	}
 	mode := plainMode(text)
 	if mode == "" {
-		return "", fmt.Errorf("this league needs a mode, made of: %s", strings.Join(r.Modes, " "))
+		return "", phrase.New("this league needs a mode, made of: %s", strings.Join(r.Modes, " "))
 	}
 	if len(mode) > rating.MaxPlayers || !r.spells(mode) { // a mode takes a slot for each letter
-		return "", fmt.Errorf("this league's modes are made of: %s", strings.Join(r.Modes, " "))
+		return "", phrase.New("this league's modes are made of: %s", strings.Join(r.Modes, " "))
 	}
 	return mode, nil
 }

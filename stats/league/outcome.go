@@ -1,10 +1,10 @@
 package league
 
 import (
-	"fmt"
 	"slices"
 
 	"wisp/stats"
+	"wisp/stats/phrase"
 	"wisp/stats/rating"
 )
 
@@ -89,9 +89,9 @@ func (c *course) status(ruling Ruling) (status Status, winners []uint8, why stri
 	case len(ruling.Winners) > 0:
 		winners, why = ruling.Winners, "an admin ruled on it"
 	case unverified >= 0:
-		return Pending, nil, g.Players[unverified].Name + " was not verified"
+		return Pending, nil, notVerified.Fill(g.Players[unverified].Name)
 	case g.Disputed():
-		return Pending, nil, "it is disputed: " + g.Disputes[0]
+		return Pending, nil, disputed.Fill(g.Disputes[0])
 	default:
 		winners, why = c.result()
 	}
@@ -108,7 +108,7 @@ func (r *Rules) CheckRuling(g *stats.Game, ruling Ruling) error {
 	teams := r.follow(g).teams()
 	for _, t := range ruling.Winners {
 		if !slices.Contains(teams, t) {
-			return fmt.Errorf("nobody played on team %d in that game", int(t)+1)
+			return phrase.New("nobody played on team %d in that game", int(t)+1)
 		}
 	}
 	return nil

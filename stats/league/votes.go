@@ -1,11 +1,10 @@
 package league
 
 import (
-	"errors"
-	"fmt"
 	"time"
 
 	"wisp/stats"
+	"wisp/stats/phrase"
 )
 
 // Votes sets the votes of a game. A percentage of 0 turns that vote off, and a
@@ -55,7 +54,7 @@ func neverAlone(votes int) int {
 }
 
 // ErrDecided refuses a vote in a game that has its result.
-var ErrDecided = errors.New("the game is already decided")
+var ErrDecided error = phrase.New("the game is already decided")
 
 // CheckForfeit says in words why no team of the running game g may forfeit now, or returns nil.
 func (r *Rules) CheckForfeit(g *stats.Game) error {
@@ -63,17 +62,17 @@ func (r *Rules) CheckForfeit(g *stats.Game) error {
 	played, started := c.playTime(g.Duration)
 	switch wait := r.Votes.ForfeitAfter.Duration() - played; {
 	case r.Votes.ForfeitPercent <= 0:
-		return errors.New("this league has no forfeits")
+		return phrase.New("this league has no forfeits")
 	case c.decided():
 		return ErrDecided
 	case len(c.teams()) != 2:
-		return errors.New("only a game of two teams can be forfeited")
+		return phrase.New("only a game of two teams can be forfeited")
 	case present(g) < 2:
-		return errors.New("a forfeit needs at least two people in the game")
+		return phrase.New("a forfeit needs at least two people in the game")
 	case !started:
-		return errors.New("you cannot forfeit before the creeps spawn")
+		return phrase.New("you cannot forfeit before the creeps spawn")
 	case wait > 0:
-		return fmt.Errorf("you can forfeit in %s", (wait + time.Second - 1).Truncate(time.Second))
+		return phrase.New("you can forfeit in %s", phrase.Duration(wait+time.Second-1))
 	}
 	return nil
 }
@@ -82,11 +81,11 @@ func (r *Rules) CheckForfeit(g *stats.Game) error {
 func (r *Rules) CheckRemake(g *stats.Game) error {
 	switch {
 	case r.Votes.RemakePercent <= 0:
-		return errors.New("this league has no remakes")
+		return phrase.New("this league has no remakes")
 	case r.follow(g).decided():
 		return ErrDecided
 	case present(g) < 2:
-		return errors.New("a remake needs at least two people in the game")
+		return phrase.New("a remake needs at least two people in the game")
 	}
 	return nil
 }

@@ -2,17 +2,17 @@ package rating
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"math"
 	"slices"
+
+	"wisp/stats/phrase"
 )
 
 // exactPlayers is the most players for whom every split into three or more teams is tried.
 const exactPlayers = 12
 
 // ErrNoSplit means that pins and parties leave no legal split.
-var ErrNoSplit = errors.New("the pins and parties do not fit into even teams; free a pinned player or break up a party")
+var ErrNoSplit error = phrase.New("the pins and parties do not fit into even teams; free a pinned player or break up a party")
 
 // Entrant is a player to be placed.
 type Entrant struct {
@@ -86,7 +86,7 @@ type balancer struct {
 // measure deals the players out to the teams as evenly as their seats allow.
 func (b *balancer) measure(players int, seats []int) error {
 	if len(seats) < 2 || len(seats) > MaxPlayers || players > MaxPlayers || slices.Min(seats) < 0 {
-		return fmt.Errorf("balancing takes 2 to %d teams and at most %[1]d players", MaxPlayers)
+		return phrase.New("balancing takes 2 to %d teams and at most %[1]d players", MaxPlayers)
 	}
 	seated := func(depth int) (n int) {
 		for _, s := range seats {
@@ -95,7 +95,7 @@ func (b *balancer) measure(players int, seats []int) error {
 		return n
 	}
 	if room := seated(MaxPlayers); room < players {
-		return fmt.Errorf("%d players do not fit into %d seats", players, room)
+		return phrase.New("%d players do not fit into %d seats", players, room)
 	}
 	depth := 1
 	for seated(depth) < players {
@@ -113,7 +113,7 @@ func (b *balancer) gather(players []Entrant) error {
 	for i, p := range players {
 		if p.Team < 0 || p.Team >= len(b.sizes) {
 			if p.Pinned {
-				return fmt.Errorf("a player is pinned to team %d, but there are %d", p.Team+1, len(b.sizes))
+				return phrase.New("a player is pinned to team %d, but there are %d", p.Team+1, len(b.sizes))
 			}
 			p.Team = noTeam
 		}

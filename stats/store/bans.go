@@ -32,7 +32,7 @@ func ParseRange(text string) (netip.Prefix, error) {
 	}
 	network, err := netip.ParsePrefix(text)
 	if err != nil {
-		return netip.Prefix{}, Refusal(fmt.Sprintf("%q is no address or range; write one as 192.0.2.7 or 192.0.2.0/24", text))
+		return netip.Prefix{}, refuse("%q is no address or range; write one as 192.0.2.7 or 192.0.2.0/24", text)
 	}
 	return network.Masked(), nil
 }
@@ -60,13 +60,13 @@ func (t Target) network() string {
 func (t Target) validate() error {
 	switch {
 	case t.Player.Name == "" && !t.Range.IsValid():
-		return Refusal("a ban needs a name, an address or a range")
+		return refuse("a ban needs a name, an address or a range")
 	case t.Player.Name != "" && t.Player.Realm == "":
-		return Refusal("a ban on a name needs its realm")
+		return refuse("a ban on a name needs its realm")
 	case t.Range.Bits() == 0:
-		return Refusal("that range would ban everybody; name a smaller one")
+		return refuse("that range would ban everybody; name a smaller one")
 	case t.Range.Addr().Is4In6():
-		return Refusal("write an IPv4 range in its plain form, as 192.0.2.0/24")
+		return refuse("write an IPv4 range in its plain form, as 192.0.2.0/24")
 	}
 	return nil
 }
@@ -105,7 +105,7 @@ type BanOrder struct {
 // AddBan bans from now on, beside any ban that is running. It also gives the id of the audit entry.
 func (s *Store) AddBan(ctx context.Context, by stats.Identity, order BanOrder) (ban Ban, auditID int64, err error) {
 	if order.Length < 0 {
-		return Ban{}, 0, Refusal("a ban's length cannot be negative")
+		return Ban{}, 0, refuse("a ban's length cannot be negative")
 	}
 	err = s.write(ctx, func(t *tx) error {
 		ban = Ban{Target: order.Target, Reason: order.Reason, By: by, At: t.now, GameKey: order.GameKey, GameName: order.GameName}
@@ -210,7 +210,7 @@ func (s *Store) LiftBan(ctx context.Context, by stats.Identity, id int64, reason
 		if err != nil {
 			return err
 		} else if !ban.LiftedAt.IsZero() {
-			return Refusal(fmt.Sprintf("ban %d is lifted already", id))
+			return refuse("ban %d is lifted already", id)
 		}
 		auditID, err = t.lift(by, ban.Target, reason, ban)
 		return err

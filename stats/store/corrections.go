@@ -54,10 +54,10 @@ func (s *Store) rule(ctx context.Context, by stats.Identity, id int64, r league.
 			return c, err
 		}
 		if old.ruling.Void == r.Void && slices.Equal(old.ruling.Winners, r.Winners) {
-			return c, Refusal(fmt.Sprintf("game %d has that ruling already", id))
+			return c, refuse("game %d has that ruling already", id)
 		}
 		if err := old.book.RulesAt(old.entry.Started).CheckRuling(g, r); err != nil {
-			return c, Refusal(err.Error())
+			return c, refuse("%v", err)
 		}
 		entry.Subject, entry.Target, entry.Previous = fmt.Sprint("game ", id), id, previous
 		if c.AuditID, err = t.log(by, entry); err != nil {
@@ -74,7 +74,7 @@ func (t *tx) leagueGame(id int64) (g *stats.Game, j *judged, ruling string, err 
 	}
 	j, o, err := loadJudged(t.ctx, t.Queries, g)
 	if errors.Is(err, sql.ErrNoRows) {
-		err = Refusal(fmt.Sprintf("game %d was no league game", id))
+		err = refuse("game %d was no league game", id)
 	}
 	return g, j, o.Ruling, err
 }
@@ -112,7 +112,7 @@ func (s *Store) Undo(ctx context.Context, by stats.Identity, auditID int64) (Cor
 		if err != nil {
 			return c, fmt.Errorf("log entry %d: %w", auditID, notFound(err))
 		} else if entry.UndoneBy != 0 {
-			return c, Refusal(fmt.Sprintf("entry %d is undone already", auditID))
+			return c, refuse("entry %d is undone already", auditID)
 		}
 		c.AuditID, err = t.log(by, query.AddAuditParams{Deed: string(ActionUndo), Subject: entry.Subject, Detail: entry.Deed, Target: auditID})
 		if err != nil {
@@ -133,7 +133,7 @@ func (t *tx) undo(entry query.Audit, auditID int64) error {
 	case ActionBan:
 		ban, err := loadBan(t.ctx, t.Queries, entry.Target)
 		if err == nil && !ban.LiftedAt.IsZero() {
-			err = Refusal(fmt.Sprintf("ban %d is lifted already", ban.ID))
+			err = refuse("ban %d is lifted already", ban.ID)
 		}
 		if err != nil {
 			return err
@@ -152,7 +152,7 @@ func (t *tx) undo(entry query.Audit, auditID int64) error {
 	case ActionResolve:
 		return t.SetResolved(t.ctx, query.SetResolvedParams{ID: entry.Target})
 	}
-	return Refusal(fmt.Sprintf("entry %d is of a kind that cannot be undone", entry.ID))
+	return refuse("entry %d is of a kind that cannot be undone", entry.ID)
 }
 
 func (t *tx) undoRuling(entry query.Audit, auditID int64) error {
@@ -160,7 +160,7 @@ func (t *tx) undoRuling(entry query.Audit, auditID int64) error {
 	if err != nil {
 		return err
 	} else if old.ruling.AuditID != entry.ID {
-		return Refusal(fmt.Sprintf("game %d has been ruled on since; undo %d first", g.ID, old.ruling.AuditID))
+		return refuse("game %d has been ruled on since; undo %d first", g.ID, old.ruling.AuditID)
 	}
 	previous, err := parseRuling(entry.Previous)
 	if err != nil {

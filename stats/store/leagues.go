@@ -184,7 +184,7 @@ func (t *tx) undoSeason(entry query.Audit) error {
 	}
 	last := b.seasons[len(b.seasons)-1]
 	if last.BeganIn != entry.ID {
-		return Refusal(fmt.Sprintf("another season has begun since; undo %d first", last.BeganIn))
+		return refuse("another season has begun since; undo %d first", last.BeganIn)
 	}
 	if err := t.DropSeason(t.ctx, query.DropSeasonParams{LeagueID: b.ID, Number: last.Number}); err != nil {
 		return err

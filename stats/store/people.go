@@ -32,7 +32,7 @@ func (s *Store) AddAdmin(ctx context.Context, by, who stats.Identity) error {
 
 func (t *tx) addAdmin(a Admin) error {
 	if a.Realm == "" || a.Name == "" {
-		return Refusal("an admin needs a name and a realm")
+		return refuse("an admin needs a name and a realm")
 	}
 	added, err := t.AddAdmin(t.ctx, query.AddAdminParams{
 		Realm: a.Realm, Name: a.Name, ByRealm: a.AddedBy.Realm, ByName: a.AddedBy.Name, AddedAt: a.AddedAt.UnixMilli(),

@@ -35,7 +35,7 @@ type Report struct {
 // FileReport files a complaint. A player may report another once in a game; the second time is ErrExists.
 func (s *Store) FileReport(ctx context.Context, c Complaint) (id int64, err error) {
 	if c.GameKey == "" || c.Player.Name == "" {
-		return 0, Refusal("a report needs a game and a player")
+		return 0, refuse("a report needs a game and a player")
 	}
 	err = s.write(ctx, func(t *tx) error {
 		id, err = t.AddReport(t.ctx, query.AddReportParams{
@@ -84,7 +84,7 @@ func (s *Store) ResolveReport(ctx context.Context, by stats.Identity, id int64, 
 		if err != nil {
 			return fmt.Errorf("report %d: %w", id, notFound(err))
 		} else if report.ResolvedIn != 0 {
-			return Refusal(fmt.Sprintf("report %d is resolved already", id))
+			return refuse("report %d is resolved already", id)
 		}
 		auditID, err = t.log(by, query.AddAuditParams{Deed: string(ActionResolve), Subject: fmt.Sprint("report ", id), Detail: note, Target: id})
 		if err != nil {

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"wisp/stats"
+	"wisp/stats/phrase"
 	"wisp/stats/store/query"
 )
 
@@ -30,9 +31,9 @@ var (
 )
 
 // Refusal is an error in what was asked, in words for the person who asked. Nothing has changed.
-type Refusal string
+type Refusal struct{ *phrase.Phrase }
 
-func (r Refusal) Error() string { return string(r) }
+func refuse(format string, args ...any) error { return Refusal{phrase.New(format, args...)} }
 
 // migrations are numbered from 1, without gaps.
 //

@@ -78,6 +78,7 @@ func (w *world) build(s manager.Settings) (err error) {
 		Settings: w.settings(s), GameCommands: gameCommands, Version: "1.2", Log: slog.New(slog.DiscardHandler),
 		Host: hostOf{w}, Maps: w, Store: w.db, Replays: archive.New(filepath.Join(w.dir, "replays"), archive.Options{}),
 		Process: w, Realms: []manager.Realm{w.east, w.west},
+		LoginLink: func(who stats.Identity) string { return "http://127.0.0.1/login/" + who.Name },
 	})
 	return err
 }

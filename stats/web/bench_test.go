@@ -27,7 +27,7 @@ var benchTargets = []string{
 	"/players?q=storm", "/players?offset={depth}", "/players/{player}", "/players/{player}?before={game}", "/players/{player}/rating.svg?league=simulated",
 	"/heroes", "/maps", "/months.svg", "/bans", "/bans?past=true&before={depth}", "/admin", "/admin/log",
 	"/api/v1/live", "/api/v1/ladder?offset={depth}&limit=500", "/api/v1/games?before={game}&limit=500", "/api/v1/games/{game}",
-	"/api/v1/players?q=storm&limit=500", "/api/v1/players/{player}", "/api/v1/players/{player}/games?limit=500", "/api/v1/heroes", "/api/v1/maps",
+	"/api/v1/players?q=storm&limit=500", "/api/v1/players/{player}", "/api/v1/players/{player}/games?limit=100", "/api/v1/heroes", "/api/v1/maps",
 	"/api/v1/bans?past=true&limit=500", "/api/v1/ladder.csv", "/api/v1/games.csv?before={game}&limit=500", "/api/v1/bans.csv?past=true&limit=500",
 }
 

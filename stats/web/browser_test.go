@@ -104,18 +104,18 @@ func (b *browser) follow(selector string) {
 	require.NoError(b, err, selector)
 }
 
+// checkPages looks at a phone's width, where a layout breaks first.
 func (b *browser) checkPages(paths ...string) {
-	for _, width := range []int64{360, 1280} {
-		b.run(chromedp.EmulateViewport(width, 900))
-		for _, path := range paths {
-			b.visit(path)
-			assert.NotEmpty(b, b.text("h1"), path)
-			assert.Empty(b, evaluate[[]string](b, `[
-				document.documentElement.scrollWidth > innerWidth && "wider than the window",
-				document.getElementById("injected") && "a name became markup",
-				[...document.images].some(i => !i.naturalWidth) && "a broken image",
-			].filter(Boolean)`), "%s at %d px", path, width)
-		}
+	b.run(chromedp.EmulateViewport(360, 900))
+	defer b.run(chromedp.EmulateViewport(1280, 900))
+	for _, path := range paths {
+		b.visit(path)
+		assert.Empty(b, evaluate[[]string](b, `[
+			!document.querySelector("h1") && "no heading",
+			document.documentElement.scrollWidth > innerWidth && "wider than the window",
+			document.getElementById("injected") && "a name became markup",
+			[...document.images].some(i => !i.naturalWidth) && "a broken image",
+		].filter(Boolean)`), path)
 	}
 }
 

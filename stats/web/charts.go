@@ -55,6 +55,9 @@ func (r *request) draw(paint func(*charts.Painter) error) (reply, error) {
 func valueAxis(low, high float64) []charts.ValueAxisOption {
 	const steps = 4
 	unit := math.Pow(10, max(math.Floor(math.Log10((high-low)/steps)), 0))
+	if unit > 10 {
+		unit /= 4
+	}
 	low = math.Floor(low/unit) * unit
 	high = low + steps*unit*max(math.Ceil((high-low)/steps/unit), 1)
 	return []charts.ValueAxisOption{{

@@ -149,7 +149,7 @@ paths:
         - $ref: "#/components/parameters/realm"
         - $ref: "#/components/parameters/name"
         - $ref: "#/components/parameters/before"
-        - $ref: "#/components/parameters/limit"
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 100, default: 50}}
       responses:
         "200":
           description: A page of games.
@@ -534,7 +534,7 @@ components:
         streak: {type: integer}
     Form:
       type: object
-      description: Sums over the latest 200 games.
+      description: Sums over the latest 100 games.
       required: [games, wins, losses, longest_win_streak, longest_loss_streak, heroes, allies]
       properties:
         games: {type: integer}

@@ -11,7 +11,8 @@ import (
 
 const (
 	// formGames is how many of a player's latest games give their heroes, allies, streaks and chart.
-	formGames   = 200
+	// One player's games are strewn over the database, so no request reads more of them.
+	formGames   = 100
 	historySize = 20
 )
 
@@ -98,7 +99,17 @@ func (s *Site) parts(r *request, page store.Page) ([]browse.Part, error) {
 }
 
 func (s *Site) history(r *request) (paged[browse.Part], error) {
-	return newestFirst(r, func(p browse.Part) int64 { return p.ID }, func(page store.Page) ([]browse.Part, error) { return s.parts(r, page) })
+	return s.historyOf(r, r.number("limit", pageSize, 1, formGames), nil)
+}
+
+// historyOf takes the first page from the latest games, if they are at hand.
+func (s *Site) historyOf(r *request, size int, latest []browse.Part) (paged[browse.Part], error) {
+	return pageOf(r, size, func(p browse.Part) int64 { return p.ID }, func(page store.Page) ([]browse.Part, error) {
+		if latest != nil && page.Before == 0 {
+			return latest, nil
+		}
+		return s.parts(r, page)
+	})
 }
 
 type playerPage struct {
@@ -120,7 +131,7 @@ func (s *Site) playerPage(r *request) (p playerPage, err error) {
 			}
 		}
 	}
-	if p.History, err = s.history(r); err == nil && r.session != nil {
+	if p.History, err = s.historyOf(r, historySize, p.latest); err == nil && r.session != nil {
 		p.Alts, err = s.db.Alts(r.Context(), p.Identity)
 	}
 	return p, err

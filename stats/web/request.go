@@ -144,7 +144,10 @@ type paged[T any] struct {
 
 // newestFirst reads the run that the parameters before and limit ask for.
 func newestFirst[T any](r *request, id func(T) int64, load func(store.Page) ([]T, error)) (paged[T], error) {
-	size := r.number("limit", pageSize, 1, maxPageSize)
+	return pageOf(r, r.number("limit", pageSize, 1, maxPageSize), id, load)
+}
+
+func pageOf[T any](r *request, size int, id func(T) int64, load func(store.Page) ([]T, error)) (paged[T], error) {
 	items, err := load(store.Page{Before: int64(r.number("before", 0, 0, math.MaxInt)), Size: size + 1})
 	if len(items) <= size {
 		return paged[T]{Items: items}, err

@@ -176,7 +176,7 @@ func (g *Game) downloadCommand(c *command.Call) error {
 	switch {
 	case err != nil:
 		return err
-	case g.setup.Options.Downloads == link.DownloadsOff:
+	case g.downloads() == link.DownloadsOff:
 		return command.Refuse("This host sends no maps.")
 	case !p.download.wanted:
 		return command.Refuse("%s is not waiting for the map.", p.Name)

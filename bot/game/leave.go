@@ -104,7 +104,7 @@ func (g *Game) leaveLobby(p *player, why stats.LeaveReason) {
 	if p.Is(g.kept.Owner) && p.proof.verified {
 		g.lobby.ownerSeenAt = g.now
 	}
-	if d := p.download; why != stats.LeftKicked && d.sent == len(g.setup.Map.Data) && (!d.complete || g.now-d.finishedAt < suspiciousLeave) {
+	if d := p.download; why != stats.LeftKicked && d.sent == int(g.setup.Map.Check.Size) && (!d.complete || g.now-d.finishedAt < suspiciousLeave) {
 		g.log(slog.LevelWarn, "a player left right after downloading the map; if all do, their game version or scripts "+
 			"differ from game_version or scripts_dir, and their clients find the checksums wrong", p.attr())
 	}

@@ -18,17 +18,22 @@ type download struct {
 
 	sent, acked int // bytes
 	window      int // parts that may be on their way
+	progress    int // acked at progressAt
 
-	// One part at a time is timed, to see whether a queue builds up on the line.
-	probeEnd int
-	probeAt  time.Duration
-	bestTrip time.Duration
+	// One part at a time is timed, to see whether a queue builds up on the way.
+	probeEnd  int
+	probeAt   time.Duration
+	bestTrip  time.Duration
+	lastTrip  time.Duration
+	hasQueued bool
 }
 
 const (
-	firstWindow, minWindow, maxWindow = 100, 25, 1600
-	// The window doubles while parts queue for less than the first, and shrinks above the second.
-	lowQueueing, highQueueing = 25 * time.Millisecond, 100 * time.Millisecond
+	firstWindow, minWindow, maxWindow = 100, 4, 1600
+	// queueTarget is the wait that a download may add. On the host's own line, running games wait in the same queue.
+	queueTarget = 20 * time.Millisecond
+	// leastProgress is what must arrive within each stallLimit.
+	leastProgress = 32 << 10
 	// partsPerStep keeps a step short, so that downloaders take turns and other games get the processor.
 	partsPerStep = 32
 	stallLimit   = time.Minute
@@ -57,7 +62,7 @@ func (g *Game) mapReported(p *player, report w3gs.MapSize) {
 
 func (g *Game) offerDownload(p *player) {
 	p.download.wanted, p.download.progressAt = true, g.now
-	switch g.setup.Options.Downloads {
+	switch g.downloads() {
 	case link.DownloadsOn:
 		g.beginDownload(p)
 		return
@@ -80,7 +85,7 @@ func (g *Game) beginDownload(p *player) {
 // awaitDownload tells whether a player who waits for leave to download is still there.
 func (g *Game) awaitDownload(p *player) bool {
 	patience := requestLimit
-	switch g.setup.Options.Downloads {
+	switch g.downloads() {
 	case link.DownloadsOn:
 		g.beginDownload(p)
 		return true
@@ -102,18 +107,33 @@ func (g *Game) showProgress(p *player, percent int) {
 }
 
 func (d *download) acknowledge(now time.Duration, held int) {
-	d.acked, d.progressAt = held, now
+	if d.acked = held; held >= d.progress+leastProgress {
+		d.progress, d.progressAt = held, now
+	}
 	if d.probeEnd == 0 || held < d.probeEnd {
 		return
 	}
+	// Of two trips the shorter counts, so that jitter is not taken for a queue.
 	trip := now - d.probeAt
-	d.probeEnd, d.bestTrip = 0, min(d.bestTrip, trip)
-	switch queueing := trip - d.bestTrip; {
-	case queueing < lowQueueing:
+	steady := min(trip, d.lastTrip)
+	d.probeEnd, d.bestTrip, d.lastTrip = 0, min(d.bestTrip, trip), trip
+	switch allowed := d.bestTrip + queueTarget; {
+	case steady > allowed:
+		d.window, d.hasQueued = max(int(time.Duration(d.window)*allowed/steady), minWindow), true
+	case trip > allowed:
+	case d.hasQueued:
+		d.window = min(d.window+d.window/8+1, maxWindow)
+	default:
 		d.window = min(2*d.window, maxWindow)
-	case queueing > highQueueing:
-		d.window = max(d.window*2/3, minWindow)
 	}
+}
+
+// downloads is the policy for this lobby's map, which may be known by its checksums alone.
+func (g *Game) downloads() link.Downloads {
+	if len(g.setup.Map.Data) == 0 {
+		return link.DownloadsOff
+	}
+	return g.setup.Options.Downloads
 }
 
 // advanceDownload sends what the window allows, and tells whether the player is still there.

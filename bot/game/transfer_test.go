@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"wisp/bot/game"
 	"wisp/bot/link"
 	"wisp/maps/catalog"
 	"wisp/maps/mapgen"
@@ -71,4 +72,42 @@ func TestLeavingRightAfterADownloadHintsAtChecksums(t *testing.T) {
 	require.Zero(t, s.logged("checksums"))
 	s.join("bob", lacksMap).quit()
 	assert.Equal(t, 1, s.logged("checksums"))
+}
+
+func TestDownloadBacksOffWhenAQueueBuildsUp(t *testing.T) {
+	s := newSim(t, onMap(mapgen.Spec{DotA: true, Padding: 16 << 20}, catalog.Config{}))
+	bob := s.joinSlowly("bob", 50*time.Millisecond)
+	s.run(200 * time.Millisecond)
+	bob.trip = 300 * time.Millisecond
+	s.run(3 * time.Second)
+	before := len(bob.Downloaded())
+	s.run(300 * time.Millisecond)
+	assert.Equal(t, 4*w3gs.MaxMapPart, len(bob.Downloaded())-before)
+
+	bob.trip = 50 * time.Millisecond
+	s.run(4 * time.Second)
+	assert.True(t, bob.HasMap(), "it speeds up again")
+}
+
+func TestTricklingDownloadCannotHoldTheLobby(t *testing.T) {
+	s := newSim(t, largeMap)
+	bob := s.joinSlowly("bob", time.Hour)
+	bob.sending = nil
+	bob.sendRaw(w3gs.Append(nil, w3gs.MapSize{State: w3gs.MapSettled}))
+	for held := range uint32(7) {
+		bob.sending = nil
+		bob.sendRaw(w3gs.Append(nil, w3gs.MapSize{State: w3gs.MapReceiving, Size: held + 1}))
+		s.run(10 * time.Second)
+	}
+	assert.Contains(t, bob.heard(), "stands still")
+}
+
+func TestMapWithoutAFileIsNotOffered(t *testing.T) {
+	s := newSim(t, onMap(dotaMap, catalog.Config{}), func(s *game.Setup) { s.Map.Data = []byte{} })
+	ann, bob := s.join("ann"), s.join("bob", lacksMap)
+	s.run(time.Minute)
+	assert.Contains(t, bob.heard(), "You lack the map")
+	assert.Equal(t, []bool{false, true}, []bool{ann.closed, bob.closed})
+	ann.quit()
+	assert.Zero(t, s.logged("checksums"))
 }

@@ -21,6 +21,9 @@ import (
 // Every function of these packages that ends in (format string, args ...any) is taken to speak to players.
 var speakingPackages = []string{"command", "game", "manager"}
 
+// formTypes are those whose constants are formats.
+var formTypes = []string{"phrase.Form", "Cause"}
+
 // sharedSinks gives the place of the format in calls that any package may make.
 var sharedSinks = map[string]int{"phrase.New": 0, "command.Refuse": 0, ".Reply": 0, ".Translate": 0}
 
@@ -75,7 +78,7 @@ func (s *source) readPackage(files []*ast.File) {
 				s.add(n.Value)
 			}
 		case *ast.ValueSpec:
-			if n.Type != nil && types.ExprString(n.Type) == "phrase.Form" {
+			if n.Type != nil && slices.Contains(formTypes, types.ExprString(n.Type)) {
 				s.add(n.Values[0])
 			}
 		}

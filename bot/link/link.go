@@ -5,6 +5,7 @@ package link
 
 import (
 	"context"
+	"fmt"
 	"net/netip"
 	"time"
 
@@ -168,7 +169,11 @@ const (
 
 // WhyBanned gives Ban for a player to read.
 func (p Profile) WhyBanned() *phrase.Phrase {
-	return phrase.Read(p.Ban, BanByBlocklist, BanForGood, BanUntil)
+	format, args := phrase.Read(p.Ban, BanByBlocklist, BanForGood, BanUntil).Parts()
+	if last := len(args) - 1; last >= 0 {
+		args[last] = league.BanReason(fmt.Sprint(args[last]))
+	}
+	return phrase.New(format, args...)
 }
 
 // Question is a command line, who typed it, and what it may refer to.

@@ -9,6 +9,7 @@ import (
 
 	"wisp/bot/command"
 	"wisp/stats"
+	"wisp/stats/league"
 	"wisp/stats/phrase"
 	"wisp/stats/store"
 )
@@ -89,4 +90,4 @@ func describeBan(whom string, ban store.Ban) *phrase.Phrase {
 	return phrase.New("Ban #%d keeps %s out for another %s. Reason: %s", ban.ID, whom, brief(time.Until(ban.Until)), reasonOf(ban))
 }
 
-func reasonOf(ban store.Ban) string { return cmp.Or(ban.Reason, "-") }
+func reasonOf(ban store.Ban) *phrase.Phrase { return league.BanReason(cmp.Or(ban.Reason, "-")) }

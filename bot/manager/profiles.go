@@ -55,9 +55,9 @@ func (m *Manager) profile(ctx context.Context, j link.Joiner) (link.Profile, err
 
 func banNotice(ban store.Ban) string {
 	if ban.Until.IsZero() {
-		return link.BanForGood.Fill(fmt.Sprint(ban.ID), reasonOf(ban))
+		return link.BanForGood.Fill(fmt.Sprint(ban.ID), reasonOf(ban).String())
 	}
-	return link.BanUntil.Fill(fmt.Sprint(ban.ID), ban.Until.Format("2006-01-02 15:04"), reasonOf(ban))
+	return link.BanUntil.Fill(fmt.Sprint(ban.ID), ban.Until.Format("2006-01-02 15:04"), reasonOf(ban).String())
 }
 
 // joiners remembers what hosts were told, so that they can be told of a change.

@@ -1,6 +1,9 @@
 package league
 
 import (
+	"slices"
+	"strings"
+
 	"wisp/stats/phrase"
 )
 
@@ -18,4 +21,14 @@ const (
 // Reason gives the words of Draw or of an Outcome, which are stored in English, for a player to read.
 func Reason(why string) *phrase.Phrase {
 	return phrase.Read(why, disputed, notVerified, faultDraw, fellShort, leftEarly, leftLoading, remade)
+}
+
+var causes = []Cause{ByFault, WhileLoading, AfterResult, AfterBansOff, Early, Resigned, Midgame, TeamShort}
+
+// BanReason gives a ban's stored reason for a player to read. Only that of a leaver's ban is translated.
+func BanReason(reason string) *phrase.Phrase {
+	if cause, ok := strings.CutPrefix(reason, "left "); ok && slices.Contains(causes, Cause(cause)) {
+		return phrase.New("left %s", phrase.Read(cause, phrase.Form(cause)))
+	}
+	return phrase.New("%s", reason)
 }

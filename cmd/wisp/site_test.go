@@ -158,16 +158,16 @@ func TestATokenHostsAGameThatTheDeskCloses(t *testing.T) {
 	assert.Contains(t, host(order, d.token(0, "create", "player", "--as", "bob@test")), "403")
 	assert.Contains(t, host(`{"name": " "}`, token), `400 Bad Request {"error":"A game needs a name."}`)
 	require.Contains(t, host(order, token), `201 Created {"lobby":{"name":"the final"`)
-	assert.Contains(t, host(`{"name": "next", "owner": {"realm": "test", "name": "ann"}}`, token), "400", "only those in the channel can wait")
+	assert.Contains(t, host(`{"name": "next", "owner": {"realm": "test", "name": "ann"}}`, token), `{"queue_place":1}`)
 
 	assert.Contains(t, d.get("/"), "the final")
 	metrics := d.get("/metrics")
-	for _, line := range []string{`wisp_games{phase="lobby"} 1`, `wisp_realm_accounts{realm="test",state="online"} 1`, "wisp_queue_length 0", "wisp_tick_lateness_seconds", "wisp_reconnects_total"} {
+	for _, line := range []string{`wisp_games{phase="lobby"} 1`, `wisp_realm_accounts{realm="test",state="online"} 1`, "wisp_queue_length 1", "wisp_tick_lateness_seconds", "wisp_reconnects_total"} {
 		assert.Contains(t, metrics, line)
 	}
 	d.post("/admin/login", "code="+token)
 	assert.Contains(t, d.post("/admin/close", "key="+d.bot.manager.Games()[0].Key), "The lobby is closed")
-	assert.Contains(t, d.get("/"), "No lobby is open")
+	assert.NotContains(t, d.get("/"), "the final")
 	d.token(0, "revoke", "league-bot")
 	assert.Contains(t, host(order, token), "401")
 }

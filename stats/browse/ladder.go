@@ -177,10 +177,16 @@ func (db *DB) readLadder(ctx context.Context, key ladderKey) (*ladder, error) {
 	}, `SELECT a.realm, a.name, s.rating, s.highest, s.games, s.wins, s.losses, s.draws, s.leaves, s.streak,
 			coalesce(d.games, 0), coalesce(d.kills, 0), coalesce(d.deaths, 0), coalesce(d.assists, 0)
 		FROM standings s JOIN accounts a ON a.id = s.account_id LEFT JOIN dota_totals d ON d.account_id = a.id
-		WHERE s.league_id = (SELECT id FROM leagues WHERE name = ?) AND s.season = ? AND s.games > 0
-		ORDER BY s.rating DESC, s.account_id`, key.league, key.season)
+		WHERE s.league_id = (SELECT id FROM leagues WHERE name = ?) AND s.season = ? AND +s.games > 0
+		ORDER BY s.account_id`, key.league, key.season)
 	if err != nil {
 		return nil, err
+	}
+	// In the order of the accounts each table is read straight through, where by rating it would be leapt about in.
+	byRating := orderBy(rungs, sortKeys["rating"])
+	unranked := slices.Clone(rungs)
+	for i, from := range byRating {
+		rungs[i] = unranked[from]
 	}
 	l := &ladder{rungs: rungs, names: make([]string, len(rungs)), orders: map[string][]int32{}}
 	for i := range rungs {
@@ -189,14 +195,18 @@ func (db *DB) readLadder(ctx context.Context, key ladderKey) (*ladder, error) {
 			rungs[i].Rank = rungs[i-1].Rank
 		}
 	}
-	values := make([]float64, len(rungs))
 	for name, key := range sortKeys {
-		order := make([]int32, len(rungs))
-		for i := range rungs {
-			order[i], values[i] = int32(i), key(&rungs[i])
-		}
-		slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(values[b], values[a]), int(a-b)) })
-		l.orders[name] = order
+		l.orders[name] = orderBy(rungs, key)
 	}
 	return l, nil
+}
+
+// orderBy lists the places of the rungs, the highest key first. Equals keep their order.
+func orderBy(rungs []Rung, key func(*Rung) float64) []int32 {
+	order, values := make([]int32, len(rungs)), make([]float64, len(rungs))
+	for i := range rungs {
+		order[i], values[i] = int32(i), key(&rungs[i])
+	}
+	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(values[b], values[a]), int(a-b)) })
+	return order
 }

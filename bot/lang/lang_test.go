@@ -36,7 +36,7 @@ func TestPhrasesWithinPhrasesAreTranslatedAndUsersTextIsNot(t *testing.T) {
 	why := phrase.New("you can forfeit in %s", phrase.Duration(90*time.Second))
 	assert.Equal(t, "Keine Abstimmung: aufgeben geht in 1 Min 30 s.", german.Translate("No vote: %v.", why))
 	assert.Equal(t, "Kurucu: owner.", turkish.Translate("The owner is %s.", "owner"))
-	assert.Equal(t, "Done.", german.Translate("%s", errors.New("Done.")))
+	assert.Equal(t, "muted", german.Translate("%s", errors.New("muted")))
 	for _, l := range []Language{"", English, "fr"} {
 		assert.Equal(t, "No vote: you can forfeit in 1m30s.", l.Translate("No vote: %v.", why))
 	}

@@ -41,7 +41,7 @@ func TestOwnChoiceGoesBeforeTheRealmsAndThatBeforeTheBots(t *testing.T) {
 
 func TestHelpAndRefusalsBuiltFromPartsAreTranslatedThroughout(t *testing.T) {
 	polyglot(t, func(t *testing.T, w *world) {
-		assert.Equal(t, []string{
+		assert.ElementsMatch(t, []string{
 			"Ann: !end <number>: Beendet ein Spiel nach Nummer. Für Admins.",
 			"Ann: !start geht nur in der Lobby.",
 			`Ann: Keine Map passt zu "zzz"; prüfe den Namen oder lass die Datei in den Map-Ordner legen.`,

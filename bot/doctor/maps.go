@@ -69,6 +69,8 @@ func (e *examination) checkNamedMaps(folder *catalog.Catalog) {
 		load("maps.aliases."+alias, alias, e.cfg.GameVersion)
 	}
 	for i, entry := range e.cfg.Autohost {
-		load(fmt.Sprintf("autohost, entry %d", i+1), entry.Map, entry.GameVersion)
+		for _, name := range entry.Rotation() {
+			load(fmt.Sprintf("autohost, entry %d", i+1), name, entry.GameVersion)
+		}
 	}
 }

@@ -48,6 +48,9 @@ func New(setup Setup) *Game {
 		g.openSavedSlots()
 	}
 	g.table.Seed = g.random.Uint32()
+	if g.rules() != nil {
+		g.lobby.limits = limits{minRating: setup.Request.MinRating, maxRating: setup.Request.MaxRating}
+	}
 	g.seatVirtualHost()
 	return g
 }

@@ -393,3 +393,11 @@ func TestOnePlayerCannotHoldBackTheResultOfADecidedGame(t *testing.T) {
 		}
 	}
 }
+
+func TestRequestCanSetARangeOfRatings(t *testing.T) {
+	s := newSim(t, ratedIn(league.Rules{}), func(s *game.Setup) { s.Request.MinRating, s.Request.MaxRating = 1400, 1600 })
+	s.knock("low", rating(1399))
+	s.knock("high", rating(1601))
+	s.join("fit", rating(1600))
+	assert.Equal(t, []stats.Identity{{Realm: testRealm, Name: "fit"}}, s.game.Status().Players)
+}

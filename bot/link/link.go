@@ -72,7 +72,9 @@ type Request struct {
 	Held      []stats.Identity // have a slot reserved
 	// League makes the game a rated one. Its defaults are filled in.
 	League *league.Rules
-	Save   *SavedGame // nil for a new game
+	// MinRating and MaxRating keep others out of a rated lobby. 0 is no limit.
+	MinRating, MaxRating int
+	Save                 *SavedGame // nil for a new game
 }
 
 // SavedGame is a game to go on with. Every player has the file.
@@ -163,13 +165,14 @@ type Profile struct {
 // The forms of Profile.Ban.
 const (
 	BanByBlocklist phrase.Form = "The address is on the block list."
+	BanForLeaving  phrase.Form = "You left a rated game that is still running."
 	BanForGood     phrase.Form = "Ban #%s, for good. Reason: %s"
 	BanUntil       phrase.Form = "Ban #%s, until %s UTC. Reason: %s"
 )
 
 // WhyBanned gives Ban for a player to read.
 func (p Profile) WhyBanned() *phrase.Phrase {
-	format, args := phrase.Read(p.Ban, BanByBlocklist, BanForGood, BanUntil).Parts()
+	format, args := phrase.Read(p.Ban, BanByBlocklist, BanForLeaving, BanForGood, BanUntil).Parts()
 	if last := len(args) - 1; last >= 0 {
 		args[last] = league.BanReason(fmt.Sprint(args[last]))
 	}

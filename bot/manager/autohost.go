@@ -28,6 +28,9 @@ type Autohost struct {
 	Unrated bool     `toml:"unrated"`
 	// MaxGames holds the next lobby back while so many of the entry's games run. 0 is no limit.
 	MaxGames int `toml:"max_games"`
+	// MinRating and MaxRating keep others out of a rated lobby. 0 is no limit.
+	MinRating int `toml:"min_rating"`
+	MaxRating int `toml:"max_rating"`
 	// StartAt is the number of players at which the lobby starts. It also starts when full.
 	StartAt     int          `toml:"start_at"`
 	GameVersion w3gs.Version `toml:"game_version"`
@@ -44,6 +47,8 @@ func (a Autohost) Validate() error {
 		return errors.New("name is missing; give the lobby's name")
 	case a.MaxGames < 0:
 		return fmt.Errorf("max_games is %d; choose 1 or more, or 0 for no limit", a.MaxGames)
+	case a.MaxRating != 0 && a.MaxRating < a.MinRating:
+		return fmt.Errorf("max_rating is %d; choose at least min_rating, %d", a.MaxRating, a.MinRating)
 	case a.StartAt < 1 || a.StartAt > w3gs.MaxSlots:
 		return fmt.Errorf("start_at is %d; choose 1 to %d", a.StartAt, w3gs.MaxSlots)
 	}
@@ -62,7 +67,7 @@ func (a Autohost) Rotation() []string {
 func (a Autohost) request(s *settings, number, started int) (link.Request, error) {
 	req := link.Request{Name: numbered(a.Name, number), Map: a.Maps[started%len(a.Maps)], Version: a.GameVersion, StartAt: a.StartAt, Mode: a.Mode}
 	if !a.Unrated {
-		req.League = s.leagueOfMap(req.Map)
+		req.League, req.MinRating, req.MaxRating = s.leagueOfMap(req.Map), a.MinRating, a.MaxRating
 	}
 	err := settleMode(&req)
 	return req, err

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"wisp/bot/command"
+	"wisp/bot/link"
 	"wisp/stats"
 	"wisp/stats/league"
 	"wisp/stats/phrase"
@@ -80,7 +81,15 @@ func (m *Manager) checkUnbanned(ctx context.Context, who stats.Identity) error {
 	if err == nil && banned {
 		return command.Refuse("%s", describeBan(who.Name, ban))
 	}
+	if m.awaitsBan(who) {
+		return command.Refuse("%s", link.Profile{Ban: link.BanForLeaving.Fill()}.WhyBanned())
+	}
 	return err
+}
+
+// awaitsBan keeps a leaver out until their game ends, which is when the ban is booked.
+func (m *Manager) awaitsBan(who stats.Identity) bool {
+	return m.games.hasLeaver(who) && m.Role(who) < command.Admin
 }
 
 func describeBan(whom string, ban store.Ban) *phrase.Phrase {

@@ -14,6 +14,12 @@ var autohostRows = []row{{
 	Role: command.Root, Where: command.OnRealm,
 	Summary: "Keep a lobby open on your map, or stop all autohosting.", Example: "autohost 5 10 DotA",
 	Run: audited(request.autohostCommand),
+}, {
+	Name: "autohostmm",
+	Args: []command.Arg{command.Number("games", 1, 10_000), startCount, command.Number("low", 0, 1_000_000), command.Number("high", 0, 1_000_000), command.Text("name")},
+	Role: command.Root, Where: command.OnRealm,
+	Summary: "Autohost rated games for a range of ratings, with balanced teams.", Example: "autohostmm 5 10 1400 1700 DotA",
+	Run: audited(request.matchmakingCommand),
 }}
 
 var startCount = command.Number("players", 1, w3gs.MaxSlots)
@@ -29,6 +35,20 @@ func (r request) autohostCommand(c *command.Call) error {
 		return command.Refuse("Give the most games at once, the players to start at and a name, as in !autohost 5 10 DotA")
 	}
 	return r.startAutohost(c, Autohost{MaxGames: games})
+}
+
+func (r request) matchmakingCommand(c *command.Call) error {
+	entry := Autohost{MaxGames: c.Number("games"), MinRating: c.Number("low"), MaxRating: c.Number("high")}
+	name, err := r.currentMap(c.Identity)
+	switch {
+	case err != nil:
+		return err
+	case entry.MaxRating < entry.MinRating:
+		return command.Refuse("Give the lower rating first.")
+	case c.Trigger == '.' || r.settings.Load().leagueOfMap(name) == nil:
+		return command.Refuse("That needs a rated game: use ! and a league's map.")
+	}
+	return r.startAutohost(c, entry)
 }
 
 func (r request) startAutohost(c *command.Call, entry Autohost) error {

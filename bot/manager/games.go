@@ -204,3 +204,14 @@ func (g *games) lobby(match func(link.Status) bool) (link.Status, bool) {
 func (g *games) lobbyOf(owner stats.Identity) (link.Status, bool) {
 	return g.lobby(func(s link.Status) bool { return owner.Name != "" && s.Owner.Is(owner) })
 }
+
+func (g *games) hasLeaver(who stats.Identity) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, game := range g.live {
+		if slices.ContainsFunc(game.Leavers, who.Is) {
+			return true
+		}
+	}
+	return false
+}

@@ -161,3 +161,27 @@ func TestReportSucceedsOnlyOnceResultAndReplayAreStored(t *testing.T) {
 		require.Error(t, w.Report(t.Context(), link.Result{Game: *dotaGame("2", tenPlayers, 0)}))
 	})
 }
+
+func TestALeaverIsKeptOutWhileTheirGameRuns(t *testing.T) {
+	story(t, func(t *testing.T, w *world) {
+		game := link.Status{Key: "left", Phase: link.Playing, Leavers: []stats.Identity{east("Quitter")}}
+		w.Changed(game)
+		assert.Contains(t, w.lookup(east("quitter"), "203.0.113.1", "").Ban, "still running")
+		assert.Empty(t, w.lookup(east("Stayer"), "203.0.113.1", "").Ban)
+		assert.Equal(t, []string{"Quitter: You left a rated game that is still running."}, w.east.whisper("Quitter", "!pub next"))
+
+		game.Leavers = nil // as when others drop too, and it turns out to be a fault
+		w.Changed(game)
+		assert.Empty(t, w.lookup(east("Quitter"), "203.0.113.1", "").Ban)
+	})
+}
+
+func TestMatchmakingAutohostPassesOnItsRange(t *testing.T) {
+	leagueStory(t, func(t *testing.T, w *world) {
+		assert.Contains(t, w.east.whisper("Boss", "!autohostmm 5 10 1700 1400 MM")[0], "lower rating first")
+		assert.Contains(t, w.east.whisper("Boss", ".autohostmm 5 10 1400 1700 MM")[0], "needs a rated game")
+		w.east.whisper("Boss", "!autohostmm 5 10 1400 1700 MM")
+		require.Len(t, w.asked(), 1)
+		assert.Equal(t, []int{1400, 1700}, []int{w.asked()[0].MinRating, w.asked()[0].MaxRating})
+	})
+}

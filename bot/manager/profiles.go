@@ -45,6 +45,8 @@ func (m *Manager) profile(ctx context.Context, j link.Joiner) (link.Profile, err
 		return p, err
 	case banned:
 		p.Ban = banNotice(ban)
+	case m.awaitsBan(j.Identity):
+		p.Ban = link.BanForLeaving.Fill()
 	}
 	if j.League == "" {
 		return p, nil

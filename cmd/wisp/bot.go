@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
 	"golang.org/x/sync/errgroup"
 
 	"wisp/bot/config"
@@ -59,6 +60,7 @@ type bot struct {
 // its ports may be 0. Call close when done, also after run.
 func openBot(ctx context.Context, cfg *config.Config, log *slog.Logger, inherited inheritance, looseMaps ...*catalog.Map) (*bot, error) {
 	b := &bot{cfg: cfg, log: log, inherited: inherited, maps: botMaps{loose: looseMaps}, metrics: prometheus.NewRegistry()}
+	b.metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	b.alive, b.stopNow = context.WithCancel(context.Background())
 	openStore := func() error { return b.openStore(ctx) }
 	for _, step := range []func() error{cfg.ExpandPasswords, cfg.Complete, b.lockDataDir, b.bindPorts, openStore, b.openCluster, b.wire, b.openHub, b.openOutside} {

@@ -15,25 +15,29 @@ import (
 // leavers, and says what was booked. If a game with the same Key is there already,
 // it changes nothing and gives that one's booking. Times are kept to the millisecond.
 func (s *Store) SaveResult(ctx context.Context, g *stats.Game) (b Booking, err error) {
-	err = s.write(ctx, func(t *tx) error {
-		id, booked, err := t.addGame(g)
-		repeated := errors.Is(err, ErrExists)
-		if err != nil && !repeated {
-			return err
+	a := &arrival{game: g, settled: make(chan bool, 1)}
+	if !s.saveInCompany(ctx, a) {
+		if err := s.saveAll(ctx, a); err != nil {
+			return Booking{}, fmt.Errorf("storing game %q: %w", g.Name, err)
 		}
-		if booked != nil {
-			if err := t.bookNew(g, booked); err != nil {
-				return err
-			}
-		}
-		b, err = loadBooking(t.ctx, t.Queries, id)
-		b.Repeated = repeated
-		return err
-	})
-	if err != nil {
-		return Booking{}, fmt.Errorf("storing game %q: %w", g.Name, err)
 	}
-	return b, nil
+	return a.booking, nil
+}
+
+func (t *tx) saveResult(g *stats.Game) (Booking, error) {
+	id, booked, err := t.addGame(g)
+	repeated := errors.Is(err, ErrExists)
+	if err != nil && !repeated {
+		return Booking{}, err
+	}
+	if booked != nil {
+		if err := t.bookNew(g, booked); err != nil {
+			return Booking{}, err
+		}
+	}
+	b, err := loadBooking(t.ctx, t.Queries, id)
+	b.Repeated = repeated
+	return b, err
 }
 
 // SaveGame is SaveResult for those who need only the game's id.

@@ -56,6 +56,7 @@ const (
 type Store struct {
 	path           string
 	writer, reader *sql.DB
+	arrivals       arrivals
 	read           *query.Queries
 	folding        *semaphore.Weighted // held during a full fold
 	reach          int                 // see defaultReach
@@ -88,7 +89,7 @@ func open(ctx context.Context, path string, steps fs.FS) (*Store, error) {
 	}
 	reader.SetMaxOpenConns(readers)
 	reader.SetMaxIdleConns(readers)
-	return &Store{path: path, writer: writer, reader: reader, read: query.New(reader), folding: semaphore.NewWeighted(1), reach: defaultReach}, nil
+	return &Store{arrivals: newArrivals(), path: path, writer: writer, reader: reader, read: query.New(reader), folding: semaphore.NewWeighted(1), reach: defaultReach}, nil
 }
 
 func uri(path string) string {
@@ -168,16 +169,18 @@ type tx struct {
 }
 
 func (s *Store) write(ctx context.Context, work func(*tx) error) error {
-	return inTransaction(ctx, s.writer, func(q *query.Queries) error {
-		t := &tx{
-			Queries: q, ctx: context.WithoutCancel(ctx), now: instant(time.Now().UnixMilli()), reach: s.reach,
-			leagues: map[string]*book{}, accounts: map[stats.Identity]int64{}, credits: map[int64]*credit{},
-		}
-		if err := work(t); err != nil {
-			return err
-		}
-		return t.putCredits()
-	})
+	return inTransaction(ctx, s.writer, func(q *query.Queries) error { return s.writeWith(ctx, q, work) })
+}
+
+func (s *Store) writeWith(ctx context.Context, q *query.Queries, work func(*tx) error) error {
+	t := &tx{
+		Queries: q, ctx: context.WithoutCancel(ctx), now: instant(time.Now().UnixMilli()), reach: s.reach,
+		leagues: map[string]*book{}, accounts: map[stats.Identity]int64{}, credits: map[int64]*credit{},
+	}
+	if err := work(t); err != nil {
+		return err
+	}
+	return t.putCredits()
 }
 
 func each[Row, T any](rows []Row, convert func(Row) T) []T {

@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -173,6 +175,15 @@ func (d *deployment) game(command, name, host string) match {
 	return d.fill(owner, name)
 }
 
+func (d *deployment) page(path string) string {
+	response, err := http.Get("http://" + d.site + path)
+	require.NoError(d.t, err)
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	require.NoError(d.t, err)
+	return string(text)
+}
+
 func (d *deployment) stored(name string) {
 	d.t.Helper()
 	d.manager.shows(name, "games", "list")
@@ -222,6 +233,8 @@ func (d *deployment) loseAHost(running match) {
 	d.hosts["eu2"].kill()
 	d.manager.shows(`eu2 \(eu\): down`, "admin", "hosts")
 	d.manager.shows(`lobbies 0, games 1`, "admin", "status")
+	d.manager.shows(`!pubeu: hosts 0.*\n!pubsa: hosts 1, free accounts 2, games 1`, "admin", "regions")
+	assert.Regexp(d.t, `eu1 · eu · 0 open · drained.*eu2 · eu · offline.*sa1 · sa · 1 open`, d.page("/"))
 
 	waiting := d.guest()
 	waiting.whisper("!pub queued")
@@ -251,16 +264,12 @@ func (d *deployment) loseTheLink(running match) {
 	d.stored("third")
 }
 
-func (d *deployment) suffer() {
+func TestClusterWithTheEmbeddedServer(t *testing.T) {
+	d := deploy(t, "manager", 0, "eu1", "eu2", "sa1")
 	first, second, third := d.game("!pub", "first", "eu1"), d.game("!pubeu", "second", "eu2"), d.game("!pubsa", "third", "sa1")
 	d.loseTheManager(first)
 	d.loseAHost(second)
 	d.loseTheLink(third)
-}
-
-func TestClusterWithTheEmbeddedServer(t *testing.T) {
-	d := deploy(t, "manager", 0, "eu1", "eu2", "sa1")
-	d.suffer()
 	d.checkRecords()
 }
 
@@ -313,4 +322,25 @@ func TestClusterUpgradesAndRevokes(t *testing.T) {
 			assert.NoError(t, d.manager.stop())
 		})
 	}
+}
+
+func TestClusterKeepsOneAutohostedLobbyAndRatingsThroughAnOutage(t *testing.T) {
+	d := deploy(t, "manager", 0, "eu1")
+	config, err := os.ReadFile(filepath.Join(d.manager.dir, "wisp.toml"))
+	require.NoError(t, err)
+	d.manager.write("wisp.toml", string(config)+"[[autohost]]\nname = 'auto'\nmap = 'duel'\n[[league]]\nname = 'duels'\nkind = 'w3mmd'\nmaps = ['duel']\n")
+	d.manager.kill()
+	d.manager.start()
+	d.hosts["eu1"].logs(`(?s)list=ratings.*list=ratings`)
+	d.hosts["eu1"].logs("lobby open")
+	d.manager.kill()
+
+	stranger := d.guest()
+	stranger.join("auto #1")
+	stranger.until(stranger.heardOf("rated in duels, where you have 1"))
+	d.manager.start()
+	d.manager.shows(`lobbies 1, games 0`, "admin", "status")
+	d.manager.wisp("admin", "pub", "another")
+	d.manager.shows(`lobbies 2, games 0`, "admin", "status")
+	assert.NotContains(t, d.hosts["eu1"].output(), "auto #2")
 }

@@ -124,7 +124,7 @@ func (d *demo) prepare() (*config.Config, error) {
 	if err == nil {
 		err = errors.Join(
 			os.WriteFile(d.configFile, fmt.Appendf(nil, demoConfig, countdown, d.realm, demoChannel, demoBot, demoPassword), 0o600),
-			os.WriteFile(filepath.Join(maps, "Practice DotA.w3x"), mapgen.Generate(mapgen.Spec{Name: "Practice DotA", DotA: true, Padding: 2 << 20}), 0o600),
+			os.WriteFile(filepath.Join(maps, "Practice DotA.w3x"), mapgen.Generate(mapgen.Spec{Name: "Practice DotA", DotA: true, Padding: 2 << 20, Files: demoObjectNames()}), 0o600),
 		)
 	}
 	if err != nil {

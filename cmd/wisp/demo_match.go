@@ -49,7 +49,7 @@ func (m *demoMatch) heroes() []*demoHero {
 }
 
 func (m *demoMatch) begin() string {
-	picks := []string{"Edem", "Hjai", "Otch", "Nbrn", "Hvwd", "U00F", "Ulic", "Opgh", "Nfir", "UC42"}
+	picks := []string{"Edem", "Hjai", "Otch", "Nbrn", "Hvwd", "U00F", "Ulic", "Ucrl", "Ntin", "UC42"}
 	m.record("Data", "Modeap", 0)
 	for i, h := range m.heroes() {
 		m.record(strconv.Itoa(h.color), "id", i+1)
@@ -92,6 +92,7 @@ func (m *demoMatch) siege() string {
 }
 
 func (m *demoMatch) end(played time.Duration) string {
+	items := []string{"I02S", "I04G", "I05C", "I061", "I08P", "I090", "I0A3", "I0BC"}
 	for _, h := range m.heroes() {
 		group, creeps := strconv.Itoa(h.color), 40+m.random.IntN(120)
 		m.record("Data", fmt.Sprint("Level", 11+h.kills+h.assists), h.color)
@@ -100,7 +101,7 @@ func (m *demoMatch) end(played time.Duration) string {
 			m.record(group, strconv.Itoa(i+1), total)
 		}
 		for slot := range 3 {
-			m.record(group, fmt.Sprint("8_", slot), objectNumber(fmt.Sprintf("I%03d", 10+m.random.IntN(90))))
+			m.record(group, fmt.Sprint("8_", slot), objectNumber(items[m.random.IntN(len(items))]))
 		}
 	}
 	m.record("Global", "Winner", 1)

@@ -20,8 +20,8 @@ func demoSeason() sample.Season {
 	return sample.Season{Games: 900, Players: 80, Seed: 1, End: time.Now()}
 }
 
-// demoSeasonMap makes the simulated season's map, which gives its heroes and items invented names.
-func demoSeasonMap(version w3gs.Version) (*catalog.Map, error) {
+// demoObjectNames are map members that give the season's heroes and items invented names.
+func demoObjectNames() map[string][]byte {
 	const gamesToSeeAll = 50
 	season, heroes, items := demoSeason(), map[string]bool{}, map[string]bool{}
 	for n := range gamesToSeeAll {
@@ -32,12 +32,17 @@ func demoSeasonMap(version w3gs.Version) (*catalog.Map, error) {
 			}
 		}
 	}
-	name := season.Game(0).Map
-	parsed, err := w3map.Parse(mapgen.Generate(mapgen.Spec{Name: name, DotA: true, Files: map[string][]byte{
+	return map[string][]byte{
 		`Units\CampaignUnitStrings.txt`: demoNameTable(heroes,
 			[]string{"Tide", "Grave", "Sun", "Thorn", "Glacier", "Void", "Dune"}, []string{"Warden", "Reaver", "Oracle", "Stalker", "Titan", "Witch"}),
 		`Units\ItemStrings.txt`: demoNameTable(items, []string{"Swift", "Arcane", "Dire", "Ivory"}, []string{"Boots", "Blade", "Orb", "Mail", "Staff"}),
-	}}), version, w3map.Scripts{})
+	}
+}
+
+// demoSeasonMap is the map that the simulated season was played on.
+func demoSeasonMap(version w3gs.Version) (*catalog.Map, error) {
+	name := demoSeason().Game(0).Map
+	parsed, err := w3map.Parse(mapgen.Generate(mapgen.Spec{Name: name, DotA: true, Files: demoObjectNames()}), version, w3map.Scripts{})
 	if err != nil {
 		return nil, err
 	}

@@ -117,12 +117,17 @@ func (s *Site) fromForm(act action) handler {
 			told = message{s.failureOf(r, err).text, true}
 		}
 		r.session.message.Store(&told)
-		back, err := url.Parse(r.Referer())
-		if err != nil || !strings.HasPrefix(back.Path, s.base.Path+"/") || strings.HasPrefix(back.Path, "//") {
-			return r.redirect(s.base.Path + "/admin"), nil
-		}
-		return r.redirect(back.RequestURI()), nil
+		return r.redirect(s.cameFrom(r)), nil
 	}
+}
+
+// cameFrom is the page of this site that held the form, or else the desk.
+func (s *Site) cameFrom(r *request) string {
+	back, err := url.Parse(r.Referer())
+	if err != nil || !strings.HasPrefix(back.Path, s.base.Path+"/") || strings.HasPrefix(back.Path, "//") {
+		return s.base.Path + "/admin"
+	}
+	return back.RequestURI()
 }
 
 func cleanReason(text string) (string, error) {

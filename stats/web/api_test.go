@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/getkin/kin-openapi/openapi3filter"
@@ -131,6 +132,20 @@ func TestPagesAddUpToTheWholeList(t *testing.T) {
 	assert.Len(t, all(f, "/api/v1/games?map=Tower+Wars.w3x"), 1)
 	assert.Len(t, all(f, "/api/v1/players?q=aSH"), 2)
 	assert.Len(t, all(f, "/api/v1/ladder?q=FANG"), 3)
+}
+
+func TestTheLadderFollowsNewResultsAndRulings(t *testing.T) {
+	f := newSite(t)
+	require.NoError(t, season.Fill(t.Context(), f.db))
+	before := f.get("/api/v1/ladder")
+	unchanged := func() bool { return f.get("/api/v1/ladder") == before }
+	g := season.Game(0)
+	g.Key, g.StartedAt = "another", season.End
+	id, err := f.db.SaveGame(t.Context(), g)
+	require.NoError(t, err)
+	require.Eventually(t, func() bool { return !unchanged() }, time.Minute, time.Millisecond)
+	require.NoError(t, f.bot.Void(t.Context(), admin, id, ""))
+	require.Eventually(t, unchanged, time.Minute, time.Millisecond)
 }
 
 func TestFiguresAgreeWithTheStoreAndWithEachOtherAfterARuling(t *testing.T) {

@@ -49,7 +49,7 @@ type machine struct {
 }
 
 func newMachine(t *testing.T, name, ready string, command ...string) *machine {
-	dir, err := os.MkdirTemp("", name) // short, for the admin socket
+	dir, err := os.MkdirTemp("", name) //nolint:usetesting // a test's own folder is too long a path for the admin socket
 	require.NoError(t, err)
 	t.Cleanup(func() { os.RemoveAll(dir) })
 	return &machine{t: t, dir: dir, command: command, ready: ready}

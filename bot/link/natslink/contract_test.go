@@ -17,6 +17,7 @@ import (
 
 	"wisp/bot/host"
 	"wisp/bot/link"
+	"wisp/stats"
 	"wisp/w3gs"
 	"wisp/w3gs/client"
 	"wisp/w3gs/lan"
@@ -65,10 +66,13 @@ func newContract(t *testing.T, kind string) contract {
 	}
 	agent := c.agent(c.invite("eu1"))
 	h := c.newHost(agent)
+	// A lookup may be lost until the host goes by its copy.
+	c.office.access.Bans = []link.Ban{{Player: stats.Identity{Realm: stats.LAN, Name: "Banned"}, Why: "You are banned."}}
 	c.startHub()
 	background(t, func(ctx context.Context) error { return agent.Run(ctx, h) })
 	background(t, func(ctx context.Context) error { return h.Run(ctx, agent) })
 	c.awaitLink(agent)
+	eventually(t, "the copy arrives", func() bool { return len(agent.access.index.Load().named) > 0 })
 	c.link = c.fleet
 	return c
 }
@@ -191,10 +195,6 @@ func (c contract) expires() {
 }
 
 func (c contract) looksUp() {
-	c.office.mu.Lock()
-	c.office.access.Bans = []link.Ban{{Why: "You are banned."}} // for a lookup that is lost until the host gives up
-	c.office.access.Bans[0].Player.Realm, c.office.access.Bans[0].Player.Name = "lan", "banned"
-	c.office.mu.Unlock()
 	_, join := c.lobby("guarded", 0)
 	c.until(join("Ann"), (*client.Player).HasMap)
 	c.until(join("Banned"), func(p *client.Player) bool {

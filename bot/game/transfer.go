@@ -21,15 +21,17 @@ type download struct {
 	progress    int // acked at progressAt
 
 	// One part at a time is timed, to see whether a queue builds up on the way.
-	probeEnd  int
-	probeAt   time.Duration
-	bestTrip  time.Duration
-	lastTrip  time.Duration
-	hasQueued bool
+	probeEnd int
+	probeAt  time.Duration
+	bestTrip time.Duration
+	lastTrip time.Duration
+	// doubleUpTo is where quick growth ends; 0 until a queue has been seen.
+	doubleUpTo int
 }
 
 const (
 	firstWindow, minWindow, maxWindow = 100, 4, 1600
+	windowStep                        = 2
 	// queueTarget is the wait that a download may add. On the host's own line, running games wait in the same queue.
 	queueTarget = 20 * time.Millisecond
 	// leastProgress is what must arrive within each stallLimit.
@@ -118,13 +120,17 @@ func (d *download) acknowledge(now time.Duration, held int) {
 	steady := min(trip, d.lastTrip)
 	d.probeEnd, d.bestTrip, d.lastTrip = 0, min(d.bestTrip, trip), trip
 	switch allowed := d.bestTrip + queueTarget; {
+	case steady > allowed && d.doubleUpTo == 0:
+		// Letting the queue drain once shows the true trip to a downloader who came while others filled it.
+		d.window, d.doubleUpTo, d.lastTrip = minWindow, int(time.Duration(d.window)*d.bestTrip/steady)+1, 0
 	case steady > allowed:
-		d.window, d.hasQueued = max(int(time.Duration(d.window)*allowed/steady), minWindow), true
+		d.window = max(int(time.Duration(d.window)*(d.bestTrip+queueTarget/2)/steady), minWindow)
+		d.doubleUpTo = min(d.doubleUpTo, d.window)
 	case trip > allowed:
-	case d.hasQueued:
-		d.window = min(d.window+d.window/8+1, maxWindow)
-	default:
+	case d.doubleUpTo == 0 || 2*d.window <= d.doubleUpTo:
 		d.window = min(2*d.window, maxWindow)
+	default: // the same step for all evens out their shares
+		d.window = min(d.window+windowStep, maxWindow)
 	}
 }
 

@@ -85,7 +85,7 @@ func TestDownloadBacksOffWhenAQueueBuildsUp(t *testing.T) {
 	assert.Equal(t, 4*w3gs.MaxMapPart, len(bob.Downloaded())-before)
 
 	bob.trip = 50 * time.Millisecond
-	s.run(4 * time.Second)
+	s.run(8 * time.Second)
 	assert.True(t, bob.HasMap(), "it speeds up again")
 }
 

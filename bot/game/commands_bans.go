@@ -1,7 +1,6 @@
 package game
 
 import (
-	"slices"
 	"strings"
 
 	"wisp/bot/command"
@@ -63,10 +62,10 @@ func (g *Game) ban(c *command.Call, target stats.Player) error {
 func (g *Game) forwardBan(c *command.Call, target stats.Player) {
 	caller := c.Caller
 	caller.Place = command.Whisper
-	q := g.question(caller, commandLine("ban", strings.TrimSpace(target.Name+" "+c.Text("reason"))))
-	namesake := func(p stats.Player) bool { return stats.Fold(p.Name) == stats.Fold(target.Name) }
-	if !slices.ContainsFunc(q.Players, func(p stats.Player) bool { return p.Is(target.Identity) }) {
-		q.Players = append(slices.DeleteFunc(q.Players, namesake), target)
-	}
+	// A LAN name may hold spaces, and what follows them must not be read as a length.
+	// Its first word will do, as the question holds nobody else.
+	word, _, _ := strings.Cut(target.Name, " ")
+	q := g.question(caller, commandLine("ban", strings.TrimSpace(word+" "+c.Text("reason"))))
+	q.Players = []stats.Player{target}
 	g.emit(Ask{Conn: g.sender(c).conn, Question: q})
 }

@@ -131,9 +131,23 @@ func TestAdminsBanGoesToTheManagerWithTheExactNameAndThoseWhoLeft(t *testing.T) 
 	q := asks[0].Question
 	assert.Equal(t, []string{"!ban Gruff 2d flaming", "!ban Gruff"}, []string{q.Line, asks[1].Question.Line})
 	assert.Equal(t, command.Whisper, q.Caller.Place)
-	assert.Equal(t, stats.LeftQuit, q.Players[1].Left)
-	assert.Equal(t, "203.0.113.2", q.Players[1].Address.String())
+	assert.Equal(t, stats.LeftQuit, q.Players[0].Left)
+	assert.Equal(t, "203.0.113.2", q.Players[0].Address.String())
 	assert.Greater(t, q.At, time.Second)
+}
+
+func TestABanOnANameWithASpaceHitsNobodyElse(t *testing.T) {
+	s := newSim(t)
+	ann := s.join("ann", admin)
+	s.join("bob")
+	s.join("bob 1m", fromLAN)
+	ann.say("!ban 1m")
+	asks := effectsOf[game.Ask](s)
+	require.Len(t, asks, 1)
+	q := asks[0].Question
+	assert.Equal(t, "!ban bob", q.Line)
+	require.Len(t, q.Players, 1)
+	assert.Equal(t, stats.Identity{Realm: stats.LAN, Name: "bob 1m"}, q.Players[0].Identity)
 }
 
 func TestUpdateChangesRightsAndRemovesOnlyThatIdentityFromALobby(t *testing.T) {

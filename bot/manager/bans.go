@@ -69,11 +69,10 @@ func (m *Manager) recordsChanged(ctx context.Context, err error) error {
 
 // banOn spares admins the automatic bans. It never spares an address, since the name may be unproved.
 func (m *Manager) banOn(ctx context.Context, who stats.Identity, from netip.Addr) (store.Ban, bool, error) {
-	ban, banned, err := m.cfg.Store.CheckBan(ctx, who, from)
-	if banned && ban.Automatic && m.Role(who) >= command.Admin {
-		return m.cfg.Store.CheckBan(ctx, stats.Identity{}, from)
+	if m.Role(who) >= command.Admin {
+		return m.cfg.Store.CheckManualBan(ctx, who, from)
 	}
-	return ban, banned, err
+	return m.cfg.Store.CheckBan(ctx, who, from)
 }
 
 func (m *Manager) checkUnbanned(ctx context.Context, who stats.Identity) error {

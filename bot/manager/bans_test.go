@@ -151,3 +151,16 @@ func TestExitWaitsForGamesUnlessForced(t *testing.T) {
 		}
 	})
 }
+
+func TestAnAdminsAutomaticBanDoesNotHideRootsShorterOne(t *testing.T) {
+	leagueStory(t, func(t *testing.T, w *world) {
+		w.root("addadmin Bob")
+		g := dotaGame("1", tenPlayers, 0)
+		g.Players[1].LeftAt = 20 * time.Minute
+		w.play(g)
+		w.root("ban Bob 12h admins stay too")
+		assert.Contains(t, w.lookup(east("Bob"), "192.0.2.1", "").Ban, "admins stay too")
+		time.Sleep(13 * time.Hour)
+		assert.Empty(t, w.lookup(east("Bob"), "192.0.2.1", "").Ban)
+	})
+}

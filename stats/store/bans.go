@@ -151,13 +151,22 @@ func (b Ban) end() int64 {
 // CheckBan gives the ban that keeps a player out for longest, if any does. Either
 // who or from may be zero. It reads the database each time, and waits for no writer.
 func (s *Store) CheckBan(ctx context.Context, who stats.Identity, from netip.Addr) (ban Ban, banned bool, err error) {
+	return s.longestBan(ctx, who, from, true)
+}
+
+// CheckManualBan is CheckBan for somebody whom automatic bans do not bind.
+func (s *Store) CheckManualBan(ctx context.Context, who stats.Identity, from netip.Addr) (ban Ban, banned bool, err error) {
+	return s.longestBan(ctx, who, from, false)
+}
+
+func (s *Store) longestBan(ctx context.Context, who stats.Identity, from netip.Addr, automaticToo bool) (ban Ban, banned bool, err error) {
 	var networks []string
 	for from, bits := from.Unmap(), 1; bits <= from.BitLen(); bits++ {
 		networks = append(networks, netip.PrefixFrom(from, bits).Masked().String())
 	}
 	bans, err := activeBans(ctx, s.read, who, networks)
 	for _, b := range bans {
-		if !banned || b.end() > ban.end() {
+		if (automaticToo || !b.Automatic) && (!banned || b.end() > ban.end()) {
 			ban, banned = b, true
 		}
 	}

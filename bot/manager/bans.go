@@ -32,6 +32,13 @@ func (m *Manager) Unban(ctx context.Context, by stats.Identity, target store.Tar
 	if err := m.mayActOn(by, target.Player); err != nil {
 		return 0, err
 	}
+	bans, err := m.cfg.Store.RunningBans(ctx, target)
+	for _, ban := range bans { // one on an address may be on a name too
+		err = cmp.Or(err, m.mayChangeBanOn(by, ban.Player))
+	}
+	if err != nil {
+		return 0, err
+	}
 	_, auditID, err = m.cfg.Store.Unban(ctx, by, target, reason)
 	if errors.Is(err, store.ErrNotFound) {
 		return 0, command.Refuse("There is no ban on %s.", target)
@@ -56,7 +63,15 @@ func (m *Manager) mayChangeBan(ctx context.Context, by stats.Identity, id int64)
 	if errors.Is(err, store.ErrNotFound) {
 		return command.Refuse("There is no ban %d.", id)
 	}
-	return cmp.Or(err, m.mayActOn(by, ban.Player))
+	return cmp.Or(err, m.mayChangeBanOn(by, ban.Player))
+}
+
+// mayChangeBanOn leaves an admin's bans to root, who alone can make them.
+func (m *Manager) mayChangeBanOn(by, whom stats.Identity) error {
+	if m.Role(whom) >= command.Admin {
+		return m.require(by, command.Root)
+	}
+	return m.mayActOn(by, whom)
 }
 
 // recordsChanged takes the outcome of a change to bans or standings, and brings open lobbies up to date.

@@ -164,3 +164,20 @@ func TestAnAdminsAutomaticBanDoesNotHideRootsShorterOne(t *testing.T) {
 		assert.Empty(t, w.lookup(east("Bob"), "192.0.2.1", "").Ban)
 	})
 }
+
+func TestAnAdminLiftsNeitherTheirOwnBanNorAnotherRealmsByItsAddress(t *testing.T) {
+	story(t, func(t *testing.T, w *world) {
+		for address, who := range map[string]stats.Identity{"192.0.2.1": east("Ann"), "192.0.2.2": {Realm: "west", Name: "Wes"}} {
+			_, _, err := w.Ban(t.Context(), store.Terminal, store.BanOrder{Target: store.Target{Player: who, Range: store.Only(netip.MustParseAddr(address))}})
+			require.NoError(t, err)
+		}
+		w.root("addadmin Ann")
+		w.root("ban Ann 1d") // ban 3, entry 4
+		for _, line := range []string{"!unban ann", "!unban 192.0.2.1", "!liftban 3", "!undo 4"} {
+			assert.Equal(t, []string{"Ann: Only root admins may do that."}, w.east.whisper("Ann", line), line)
+		}
+		assert.Equal(t, []string{"Ann: You are no admin on realm west."}, w.east.whisper("Ann", "!unban 192.0.2.2"))
+		w.root("unban ann")
+		assert.Empty(t, w.lookup(east("Ann"), "192.0.2.1", "").Ban)
+	})
+}

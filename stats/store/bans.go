@@ -194,14 +194,23 @@ func activeBans(ctx context.Context, q *query.Queries, who stats.Identity, netwo
 	return bans, nil
 }
 
-// Unban lifts every running ban on a name or on exactly a range, or gives ErrNotFound.
-func (s *Store) Unban(ctx context.Context, by stats.Identity, target Target, reason string) (lifted []Ban, auditID int64, err error) {
+// RunningBans lists those on a name or on exactly a range.
+func (s *Store) RunningBans(ctx context.Context, target Target) ([]Ban, error) {
+	return runningBans(ctx, s.read, target)
+}
+
+func runningBans(ctx context.Context, q *query.Queries, target Target) ([]Ban, error) {
 	var networks []string
 	if target.Range.IsValid() {
 		networks = []string{target.network()}
 	}
+	return activeBans(ctx, q, target.Player, networks)
+}
+
+// Unban lifts all RunningBans, or gives ErrNotFound.
+func (s *Store) Unban(ctx context.Context, by stats.Identity, target Target, reason string) (lifted []Ban, auditID int64, err error) {
 	err = s.write(ctx, func(t *tx) (err error) {
-		if lifted, err = activeBans(t.ctx, t.Queries, target.Player, networks); err != nil {
+		if lifted, err = runningBans(t.ctx, t.Queries, target); err != nil {
 			return err
 		} else if len(lifted) == 0 {
 			return ErrNotFound

@@ -158,7 +158,7 @@ type Profile struct {
 
 	// In the lobby's league:
 	Standing league.Standing
-	Games    int
+	Games    int           // in all seasons
 	LeaveBan time.Duration // the ban that leaving would earn
 }
 

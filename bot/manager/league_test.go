@@ -185,3 +185,23 @@ func TestMatchmakingAutohostPassesOnItsRange(t *testing.T) {
 		assert.Equal(t, []int{1400, 1700}, []int{w.asked()[0].MinRating, w.asked()[0].MaxRating})
 	})
 }
+
+func TestTheBanThatALobbyNamesIsBookedInALaterSeasonToo(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := withLeague()
+		s.Leagues[0].Bans.Discounts = []league.Discount{{Games: 1, Percent: 50}}
+		w := newWorld(t).start(s)
+		w.play(dotaGame("1", tenPlayers, 0))
+		time.Sleep(time.Minute)
+		w.root("newseason ladder")
+		time.Sleep(time.Hour)
+		profile := w.lookup(east("Bob"), "192.0.2.1", "ladder")
+		assert.Equal(t, 1, profile.Games)
+		assert.Equal(t, 12*time.Hour, profile.LeaveBan)
+
+		g := dotaGame("2", tenPlayers, 0)
+		g.Players[1].LeftAt = 20 * time.Minute
+		w.play(g)
+		assert.Equal(t, []string{"Bob: You left game 2, and are banned for 12h. See !checkban."}, w.east.hear())
+	})
+}

@@ -42,7 +42,7 @@ func (m *Manager) Access(ctx context.Context) (access link.Access, err error) {
 	return access, err
 }
 
-// Ratings is the like for each league's present season. The ban that leaving would earn leaves out ban points.
+// Ratings is the like for each league's present season. It leaves out ban points, and the games of earlier seasons.
 func (m *Manager) Ratings(ctx context.Context) (all []link.Ratings, err error) {
 	for _, rules := range m.settings.Load().Leagues {
 		profile := func(s store.Standing) link.Profile {

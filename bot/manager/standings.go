@@ -124,7 +124,10 @@ func (m *Manager) addStanding(ctx context.Context, j link.Joiner, p *link.Profil
 	} else if err != nil {
 		return err
 	}
-	p.Standing, p.Games = standing.ForLobby(), standing.Games
+	p.Standing = standing.ForLobby()
+	if p.Games, err = m.cfg.Store.GamesPlayed(ctx, j.League, j.Identity); err != nil {
+		return err
+	}
 	rules := m.settings.Load().league(j.League)
 	if rules == nil || p.Role >= command.Admin {
 		return nil

@@ -120,19 +120,15 @@ func (t *tx) bookNew(g *stats.Game, j *judged) error {
 
 func (t *tx) banLeaver(g *stats.Game, j *judged, i int) error {
 	account, at := j.entry.Marks[i].Account, instant(j.entry.Ended)
-	rows, err := j.book.rowsBetween(t.ctx, t.Queries, account, account)
+	played, err := gamesPlayed(t.ctx, t.Queries, j.book.ID, account)
 	if err != nil {
 		return err
-	}
-	played := sql.NullInt64{Valid: true}
-	for _, row := range rows[account] {
-		played.Int64 += int64(row.Games)
 	}
 	ban := Ban{
 		Target: Target{Player: g.Players[i].Identity}, Reason: "left " + string(j.entry.Parts[i].Cause),
 		At: at, Until: at, GameKey: g.Key, GameName: g.Name, League: j.book.Name,
 	}
-	if _, err := t.addBan(ban, played); err != nil {
+	if _, err := t.addBan(ban, sql.NullInt64{Int64: int64(played), Valid: true}); err != nil {
 		return err
 	}
 	return t.fitBans(ban.Player)

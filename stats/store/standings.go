@@ -56,6 +56,29 @@ func (s *Store) Standing(ctx context.Context, leagueName string, who stats.Ident
 	return standing, err
 }
 
+// GamesPlayed counts a player's games in all seasons of a league. An unknown league is ErrNotFound.
+func (s *Store) GamesPlayed(ctx context.Context, leagueName string, who stats.Identity) (int, error) {
+	row, err := s.read.League(ctx, leagueName)
+	if err != nil {
+		return 0, notFound(err)
+	}
+	account, err := s.read.Account(ctx, query.AccountParams(who))
+	if errors.Is(err, sql.ErrNoRows) {
+		return 0, nil
+	} else if err != nil {
+		return 0, err
+	}
+	return gamesPlayed(ctx, s.read, row.ID, account.ID)
+}
+
+func gamesPlayed(ctx context.Context, q *query.Queries, leagueID, account int64) (games int, err error) {
+	seasons, err := q.StandingsOf(ctx, query.StandingsOfParams{LeagueID: leagueID, Low: account, High: account})
+	for _, season := range seasons {
+		games += season.Games
+	}
+	return games, err
+}
+
 // LadderQuery picks a run of a ladder. The top ten are LadderQuery{League: name, Size: 10}.
 type LadderQuery struct {
 	League string

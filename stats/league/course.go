@@ -56,7 +56,7 @@ func (c *course) readDotA() {
 	c.startAt = never
 	for i := range c.game.Events {
 		switch e := &c.game.Events[i]; e.Kind {
-		case stats.EventStart:
+		case stats.EventStart, stats.EventTower: // old maps do not report the creeps, but no tower falls before them
 			c.startAt = min(c.startAt, e.At)
 		case stats.EventWinner:
 			c.resultAt = min(c.resultAt, e.At)

@@ -141,6 +141,15 @@ func TestLeaverTable(t *testing.T) {
 	})
 }
 
+func TestPlayStartsWithTheFirstTowerIfTheMapDoesNotReportCreeps(t *testing.T) {
+	noCreeps := func(g *stats.Game) { g.Events = nil }
+	tower := event(600, stats.EventTower, string(stats.Scourge), "mid 1")
+	tell(t, rules(DotA), 2, 5, []story{
+		{"a late leave draws nothing", facts(noCreeps, tower, quit(2400, 7), won(3000, stats.Sentinel)), []uint8{0}, []int{7}, []int{7}},
+	})
+	require.NoError(t, rules(DotA).CheckForfeit(play(2, 5, noCreeps, tower)))
+}
+
 func TestFaultsPunishNobody(t *testing.T) {
 	drop := func(played int, who ...int) fact { return leave(stats.LeftDisconnected, played, who...) }
 	low := ancient(2000, stats.Sentinel, "25%")

@@ -181,3 +181,13 @@ func TestAnAdminLiftsNeitherTheirOwnBanNorAnotherRealmsByItsAddress(t *testing.T
 		assert.Empty(t, w.lookup(east("Ann"), "192.0.2.1", "").Ban)
 	})
 }
+
+func TestAMisspeltRealmBansAndPromotesNobody(t *testing.T) {
+	story(t, func(t *testing.T, w *world) {
+		for _, line := range []string{"!ban wes@wset", "!addadmin wes@wset"} {
+			assert.Equal(t, []string{"Boss: There is no realm wset."}, w.east.whisper("Boss", line))
+		}
+		assert.Equal(t, []string{"There are none."}, w.root("audit"))
+		assert.Contains(t, w.root("ban a@b@west")[0], "keeps a@b out")
+	})
+}

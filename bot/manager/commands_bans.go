@@ -72,6 +72,9 @@ func (r request) target(c *command.Call) (store.Target, error) {
 }
 
 func (r request) ban(c *command.Call) (err error) {
+	if err := r.checkRealmOf(c); err != nil {
+		return err
+	}
 	var order store.BanOrder
 	if order.Length, order.Reason, err = r.banTerms(c.Text("length"), c.Text("reason")); err != nil {
 		return err

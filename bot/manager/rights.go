@@ -153,6 +153,9 @@ func (r request) info(c *command.Call) error {
 }
 
 func (r request) addAdmin(c *command.Call) error {
+	if err := r.checkRealmOf(c); err != nil {
+		return err
+	}
 	who := r.subject(c)
 	if who.Realm == stats.LAN {
 		return command.Refuse("Anybody can take a LAN name, so it cannot have rights.")

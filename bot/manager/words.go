@@ -44,6 +44,16 @@ func (r request) named(c *command.Call, typed string) stats.Identity {
 	return stats.Identity{Realm: s.homeOf(c.Identity), Name: typed}
 }
 
+// checkRealmOf keeps a slip in name@realm from being stored as a name on the caller's realm.
+func (r request) checkRealmOf(c *command.Call) error {
+	typed := c.Text("player")
+	_, here := r.present(typed)
+	if at := strings.LastIndexByte(typed, '@'); at > 0 && !here && r.subject(c).Name == typed {
+		return command.Refuse("There is no realm %s.", typed[at+1:])
+	}
+	return nil
+}
+
 func (r request) present(typed string) (stats.Player, bool) {
 	var partly []stats.Player
 	for _, p := range r.asked.Players {

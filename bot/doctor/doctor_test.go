@@ -24,6 +24,7 @@ import (
 	"wisp/bot/manager"
 	"wisp/bot/realm"
 	"wisp/maps/mapgen"
+	"wisp/stats/league"
 	"wisp/stats/store"
 	"wisp/w3gs"
 )
@@ -216,6 +217,10 @@ func TestMaps(t *testing.T) {
 	}
 	e.cfg.Autohost = []manager.Autohost{{Map: "absent", GameVersion: w3gs.DefaultVersion}}
 	assert.Regexp(t, `^problem maps: autohost, entry 1: .*\nwarning maps: .*torn.w3x.*\nok maps: 1 of 2`, transcript(t, e, check))
+	e.cfg.Leagues = []league.Rules{{Name: "part", Maps: []string{"goo"}}, {Name: "whole", Maps: []string{"goo*"}}}
+	said := transcript(t, e, check)
+	assert.Contains(t, said, `warning maps: league "part" owns no map`)
+	assert.NotContains(t, said, `league "whole"`)
 }
 
 func TestDisk(t *testing.T) {

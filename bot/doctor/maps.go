@@ -68,6 +68,12 @@ func (e *examination) checkNamedMaps(folder *catalog.Catalog) {
 	for _, alias := range slices.Sorted(maps.Keys(e.cfg.Maps.Aliases)) {
 		load("maps.aliases."+alias, alias, e.cfg.GameVersion)
 	}
+	for _, rules := range e.cfg.Leagues {
+		if !slices.ContainsFunc(folder.Search(""), rules.Owns) {
+			e.report(Finding{"maps", Warning, fmt.Sprintf("league %q owns no map of %s, so it rates no game", rules.Name, e.cfg.Maps.Dir),
+				`let its maps match a whole file name, as in maps = ["dota*"]`})
+		}
+	}
 	for i, entry := range e.cfg.Autohost {
 		for _, name := range entry.Rotation() {
 			load(fmt.Sprintf("autohost, entry %d", i+1), name, entry.GameVersion)

@@ -56,12 +56,16 @@ func (m *Manager) strayLobby(entry Autohost) (link.Status, bool) {
 }
 
 var clusterRows = []row{{
-	Name: "regions", Where: command.OnRealm,
+	Name: "regions", Aliases: []string{"region"}, Where: command.Anywhere,
 	Summary: "List the regions, whose names end a command as in !pubeu.", Example: "regions",
 	Run: request.regions,
 }}
 
 func (r request) regions(c *command.Call) error {
+	if game, _ := r.games.status(r.asked.Game); game.Region != "" {
+		c.Reply("This game is hosted in region %s.", game.Region)
+		return nil
+	}
 	if r.cfg.Cluster == nil {
 		c.Reply("This bot hosts in one place. Use !pub.")
 		return nil

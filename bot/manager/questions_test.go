@@ -59,7 +59,7 @@ func TestNamesInALobbyMeanThosePresentFirst(t *testing.T) {
 
 func TestHelpAndMissesCoverBothTables(t *testing.T) {
 	story(t, func(t *testing.T, w *world) {
-		assert.Equal(t, []string{"Commands: !start !ping !stats !statsdota !highscore !top !checkban !report !lang !help !version. More: !help <command>"}, w.inLobby("!help"))
+		assert.Equal(t, []string{"Commands: !start !ping !stats !statsdota !highscore !top !checkban !report !lang !help !version !regions. More: !help <command>"}, w.inLobby("!help"))
 		assert.Equal(t, []string{"!start: Start."}, w.inLobby("!help !START"))
 		assert.Equal(t, []string{"No such command. Did you mean !start?"}, w.inLobby("!strat"))
 		assert.Equal(t, []string{"!pub works only in the channel or by whisper."}, w.inLobby("!pub x"))
@@ -100,5 +100,14 @@ func TestRootAdminsHaveRightsOnTheirOwnRealmOnly(t *testing.T) {
 			require.NoError(t, err)
 			assert.Equal(t, want, profile.Role, who)
 		}
+	})
+}
+
+func TestALobbyIsToldItsRegion(t *testing.T) {
+	story(t, func(t *testing.T, w *world) {
+		w.Changed(link.Status{Key: "a", Phase: link.Lobby, Host: "h1", Region: "sa"})
+		replies, err := w.Ask(t.Context(), link.Question{Game: "a", Caller: command.Caller{Identity: east("Ann"), Place: command.Lobby}, Line: "!region"})
+		require.NoError(t, err)
+		assert.Equal(t, []string{"This game is hosted in region sa."}, replies)
 	})
 }

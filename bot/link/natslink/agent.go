@@ -78,7 +78,7 @@ func (a *Agent) Run(ctx context.Context, host fleet.Host) error {
 	if err != nil {
 		return err
 	}
-	box := &bucket{open: func(ctx context.Context) (jetstream.ObjectStore, error) {
+	box := &bucket{conn: bulk, open: func(ctx context.Context) (jetstream.ObjectStore, error) {
 		if _, err := bucketCall.call(ctx, a.peer, false); err != nil {
 			return nil, err
 		}

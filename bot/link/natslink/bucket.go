@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"wisp/maps/w3map"
@@ -20,7 +21,8 @@ const (
 	maxObject  = w3map.MaxSize + 1<<20
 	bucketSize = 1 << 30
 	// objectLife clears away what a broken transfer has left.
-	objectLife = time.Hour
+	objectLife   = time.Hour
+	transferPoll = 20 * time.Millisecond
 
 	// A transfer is given up if it is slower than this.
 	transferGrace  = 5 * time.Second
@@ -29,6 +31,7 @@ const (
 
 // bucket is a host's part of the object store. It holds a body only while that is under way.
 type bucket struct {
+	conn  *nats.Conn
 	open  func(context.Context) (jetstream.ObjectStore, error)
 	store atomic.Pointer[jetstream.ObjectStore]
 }
@@ -37,6 +40,9 @@ type bucket struct {
 func (b *bucket) transfer(ctx context.Context, size int, move func(context.Context, jetstream.ObjectStore) error) error {
 	ctx, cancel := context.WithTimeout(ctx, transferGrace+time.Duration(size/bytesPerSecond)*time.Second)
 	defer cancel()
+	for !b.conn.IsConnected() && ctx.Err() == nil { // a host's two connections do not come back at the same moment
+		time.Sleep(transferPoll)
+	}
 	store := b.store.Load()
 	if store == nil {
 		opened, err := b.open(ctx)
@@ -102,5 +108,5 @@ func find(ctx context.Context, store jetstream.ObjectStore, name string) (jetstr
 			return nil, backoff.Permanent(err)
 		}
 		return object, err
-	}, backoff.WithBackOff(backoff.NewConstantBackOff(20*time.Millisecond)), backoff.WithMaxElapsedTime(transferGrace))
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(transferPoll)), backoff.WithMaxElapsedTime(transferGrace))
 }

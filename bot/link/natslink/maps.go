@@ -98,7 +98,7 @@ func (s *shelf) stock(ctx context.Context, mark shelfMark, card mapCard, downloa
 			return ctx.Err()
 		case done := <-s.fetching.DoChan(string(card.Content[:]), func() (any, error) { return s.fetch(card.Content, download) }):
 			if done.Err != nil {
-				return fmt.Errorf("the host cannot fetch map %s: %w", mark.name, done.Err)
+				return fmt.Errorf("%w: map %s: %w", errSilent, mark.name, done.Err) // so another host is tried
 			}
 			data = done.Val.([]byte)
 		}

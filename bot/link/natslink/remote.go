@@ -42,7 +42,7 @@ type remote struct {
 func (h *Hub) seat(ctx context.Context, m member) (r *remote, err error) {
 	r = &remote{member: m, hub: h, log: h.Log.With("host", m.Name)}
 	way := route{conn: h.conn, in: upSubject(m.Name), out: downSubject(m.Name), tamper: h.tamper}
-	box := &bucket{open: func(ctx context.Context) (jetstream.ObjectStore, error) { return h.openBucket(ctx, m.Name) }}
+	box := &bucket{conn: h.conn, open: func(ctx context.Context) (jetstream.ObjectStore, error) { return h.openBucket(ctx, m.Name) }}
 	r.peer = newPeer(m.Secret, way, box, r.log)
 	r.load.Store(&link.Load{})
 	r.seat = h.Fleet.Add(m.Name, m.Region, r)

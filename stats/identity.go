@@ -14,7 +14,11 @@ type Identity struct {
 func (id Identity) Folded() Identity { return Identity{Realm: Fold(id.Realm), Name: Fold(id.Name)} }
 
 // Is tells whether both name the same player.
-func (id Identity) Is(other Identity) bool { return id.Folded() == other.Folded() }
+func (id Identity) Is(other Identity) bool {
+	return sameName(id.Name, other.Name) && sameName(id.Realm, other.Realm)
+}
+
+func sameName(a, b string) bool { return a == b || len(a) == len(b) && Fold(a) == Fold(b) }
 
 // Fold lowers ASCII letters and keeps every other byte, as realms do with names.
 func Fold(name string) string {

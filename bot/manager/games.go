@@ -17,11 +17,13 @@ const endedKept = 4096
 // games is the manager's view of the host. Changed may come before or after
 // Open returns, so neither is allowed to undo what the other has said.
 type games struct {
-	mu      sync.Mutex
-	live    map[string]*liveGame
-	opening int // calls of Open that have not returned
-	ended   *simplelru.LRU[string, struct{}]
-	freed   chan struct{} // closed and replaced when a game gives up its account or its place
+	mu   sync.Mutex
+	live map[string]*liveGame
+	// These two are parts of live, so that hosting and joining do not walk every game.
+	lobbies, withLeavers map[string]*liveGame
+	opening              int // calls of Open that have not returned
+	ended                *simplelru.LRU[string, struct{}]
+	freed                chan struct{} // closed and replaced when a game gives up its account or its place
 }
 
 type liveGame struct {
@@ -38,7 +40,10 @@ type departure struct {
 }
 
 func newGames() *games {
-	return &games{live: map[string]*liveGame{}, ended: newLRU[string, struct{}](endedKept), freed: make(chan struct{})}
+	return &games{
+		live: map[string]*liveGame{}, lobbies: map[string]*liveGame{}, withLeavers: map[string]*liveGame{},
+		ended: newLRU[string, struct{}](endedKept), freed: make(chan struct{}),
+	}
 }
 
 func newLRU[K comparable, V any](size int) *simplelru.LRU[K, V] {
@@ -78,6 +83,8 @@ func (g *games) apply(s link.Status) {
 	game.Status = s
 	game.listed = game.listed || s.Phase == link.Loading || s.Phase == link.Playing // as after a restart
 	game.listed = game.listed || s.Host != "" && s.Phase == link.Lobby              // a cluster's lobbies outlive the manager too
+	game.fileIn(g.lobbies, s.Phase == link.Lobby)
+	game.fileIn(g.withLeavers, len(s.Leavers) > 0 && s.Phase != link.Over)
 	if leaving {
 		close(game.leftLobby)
 	}
@@ -87,6 +94,14 @@ func (g *games) apply(s link.Status) {
 	}
 	if game.listed && (leaving || s.Phase == link.Over) {
 		g.wake()
+	}
+}
+
+func (game *liveGame) fileIn(index map[string]*liveGame, belongs bool) {
+	if belongs {
+		index[game.Key] = game
+	} else {
+		delete(index, game.Key)
 	}
 }
 
@@ -106,7 +121,7 @@ func (g *games) free() {
 func (g *games) reserve(limit int) (release func(), ok bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if limit > 0 && len(g.listed())+g.opening >= limit {
+	if limit > 0 && len(g.live)+g.opening >= limit && len(g.listed())+g.opening >= limit {
 		return nil, false
 	}
 	g.opening++
@@ -193,8 +208,8 @@ func (g *games) isLive(key string) bool {
 func (g *games) lobby(match func(link.Status) bool) (link.Status, bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	for _, game := range g.live {
-		if game.listed && game.Phase == link.Lobby && match(game.Status) {
+	for _, game := range g.lobbies {
+		if game.listed && match(game.Status) {
 			return game.Status, true
 		}
 	}
@@ -208,7 +223,7 @@ func (g *games) lobbyOf(owner stats.Identity) (link.Status, bool) {
 func (g *games) hasLeaver(who stats.Identity) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	for _, game := range g.live {
+	for _, game := range g.withLeavers {
 		if slices.ContainsFunc(game.Leavers, who.Is) {
 			return true
 		}

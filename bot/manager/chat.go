@@ -154,7 +154,8 @@ func (m *Manager) Ask(ctx context.Context, q link.Question) ([]string, error) {
 	reply := func(text string) { replies = append(replies, text) }
 	r := request{Manager: m, ctx: ctx, user: m.users.player(q.Caller.Identity), asked: q}
 	complain := func(err error) { reply(m.wordFor(ctx, q.Caller.Identity, err)) }
-	if !r.user.asking.admit(complain) {
+	// Admins have no allowance here, since the bans that waited on a host come all at once.
+	if q.Caller.Rights() < command.Admin && !r.user.asking.admit(complain) {
 		return replies, nil
 	}
 	if err := r.guarded(func(r request) error { return r.run(q.Caller, line, reply) }); err != nil {

@@ -1,0 +1,27 @@
+package manager_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"wisp/bot/command"
+	"wisp/bot/link"
+)
+
+// forwarded is an admin's line as a game passes on a ban.
+func forwarded(line string) link.Question {
+	return link.Question{Caller: command.Caller{Identity: east("Boss"), Place: command.Whisper, Role: command.Root, Verified: true}, Line: line}
+}
+
+func TestBansThatWaitedOnAHostAreAllStored(t *testing.T) {
+	story(t, func(t *testing.T, w *world) {
+		for i := range 30 {
+			_, err := w.Ask(t.Context(), forwarded(fmt.Sprint("!ban troll", i)))
+			require.NoError(t, err)
+		}
+		assert.Contains(t, w.root("countbans")[0], "bans: 30.")
+	})
+}

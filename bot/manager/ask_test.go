@@ -1,6 +1,7 @@
 package manager_test
 
 import (
+	"context"
 	"fmt"
 	"testing"
 
@@ -23,5 +24,15 @@ func TestBansThatWaitedOnAHostAreAllStored(t *testing.T) {
 			require.NoError(t, err)
 		}
 		assert.Contains(t, w.root("countbans")[0], "bans: 30.")
+	})
+}
+
+func TestABanThatIsCutShortIsNotReportedAsAnswered(t *testing.T) {
+	story(t, func(t *testing.T, w *world) {
+		stopping, stop := context.WithCancel(t.Context())
+		stop()
+		_, err := w.Ask(stopping, forwarded("!ban troll"))
+		assert.Contains(t, w.root("countbans")[0], "bans: 0.")
+		assert.ErrorIs(t, err, context.Canceled)
 	})
 }

@@ -158,7 +158,10 @@ func (m *Manager) Ask(ctx context.Context, q link.Question) ([]string, error) {
 	if q.Caller.Rights() < command.Admin && !r.user.asking.admit(complain) {
 		return replies, nil
 	}
-	if err := r.guarded(func(r request) error { return r.run(q.Caller, line, reply) }); err != nil {
+	err := r.guarded(func(r request) error { return r.run(q.Caller, line, reply) })
+	if err != nil && ctx.Err() != nil {
+		return nil, ctx.Err() // an answer would let a host forget a ban that is not stored
+	} else if err != nil {
 		complain(err)
 	}
 	return replies, nil

@@ -10,6 +10,7 @@ import (
 
 	"wisp/bot/command"
 	"wisp/bot/link"
+	"wisp/stats/store"
 )
 
 // forwarded is an admin's line as a game passes on a ban.
@@ -34,5 +35,18 @@ func TestABanThatIsCutShortIsNotReportedAsAnswered(t *testing.T) {
 		_, err := w.Ask(stopping, forwarded("!ban troll"))
 		assert.Contains(t, w.root("countbans")[0], "bans: 0.")
 		assert.ErrorIs(t, err, context.Canceled)
+	})
+}
+
+func TestAHostCannotGiveTheRealmsCommands(t *testing.T) {
+	story(t, func(t *testing.T, w *world) {
+		for _, line := range []string{"!login", "!addadmin Ann", "!setwinner 1 2", "!end 1"} {
+			q := forwarded(line)
+			q.Caller.Identity = store.Terminal
+			replies, err := w.Ask(t.Context(), q)
+			assert.Error(t, err, line)
+			assert.Empty(t, replies, line)
+		}
+		assert.Equal(t, command.Everyone, w.Role(east("Ann")))
 	})
 }

@@ -150,6 +150,10 @@ func (m *Manager) Ask(ctx context.Context, q link.Question) ([]string, error) {
 	if !ok || !m.deservesAnswer(line, q.Caller) {
 		return nil, nil
 	}
+	// A game passes on its !ban as a whisper. Any other would let a host sign in as root, or rule on others' games.
+	if q.Caller.Place&command.OnRealm != 0 && line.Command != "ban" {
+		return nil, fmt.Errorf("a game cannot give the realm's command !%s", line.Command)
+	}
 	var replies []string
 	reply := func(text string) { replies = append(replies, text) }
 	r := request{Manager: m, ctx: ctx, user: m.users.player(q.Caller.Identity), asked: q}

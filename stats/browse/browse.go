@@ -17,6 +17,8 @@ import (
 type DB struct {
 	*store.Store
 	sql *sql.DB
+	// turn is held while a ladder is read, so that ladders leave the store's other readers to ban checks.
+	turn chan struct{}
 
 	mu      sync.Mutex
 	ladders *lru.Cache[ladderKey, *ladderCache]
@@ -25,7 +27,7 @@ type DB struct {
 // New reads through s, and needs no closing.
 func New(s *store.Store) *DB {
 	ladders, _ := lru.New[ladderKey, *ladderCache](laddersKept) // fails only on a size below 1
-	return &DB{Store: s, sql: s.Reader(), ladders: ladders}
+	return &DB{Store: s, sql: s.Reader(), turn: make(chan struct{}, 1), ladders: ladders}
 }
 
 // list runs a query and scans each row into a new T. The result is never nil.

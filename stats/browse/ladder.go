@@ -138,9 +138,7 @@ func (db *DB) ladder(ctx context.Context, key ladderKey) (*ladder, error) {
 	}
 	reading := c.reading
 	db.mu.Unlock()
-	select {
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	select { // not on ctx: a visitor who hangs up must not free their place at the site to begin another read
 	case <-giveUp:
 		return old, nil
 	case <-reading:
@@ -151,6 +149,8 @@ func (db *DB) ladder(ctx context.Context, key ladderKey) (*ladder, error) {
 }
 
 func (db *DB) refresh(ctx context.Context, c *ladderCache, key ladderKey, version string) {
+	db.turn <- struct{}{}
+	defer func() { <-db.turn }()
 	began := time.Now()
 	l, err := db.readLadder(ctx, key)
 	db.mu.Lock()

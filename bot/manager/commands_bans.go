@@ -85,25 +85,13 @@ func (r request) ban(c *command.Call) (err error) {
 	whom := cmp.Or(order.Player.Name, order.String())
 	if p, ok := r.present(c.Text("player")); ok {
 		game, _ := r.games.status(r.asked.Game)
-		order.Target, order.GameKey, order.GameName = targetInGame(p), game.Key, game.Name
+		order.Target, order.GameKey, order.GameName = store.TargetInGame(p), game.Key, game.Name
 	}
 	ban, _, err := r.Ban(r.ctx, c.Identity, order)
 	if err == nil {
 		c.Reply("%s", describeBan(whom, ban))
 	}
 	return err
-}
-
-// targetInGame adds the player's address, unless a whole local network may
-// share it. An unproved name may be somebody else's, so then the address goes alone.
-func targetInGame(p stats.Player) store.Target {
-	switch {
-	case !p.Address.IsGlobalUnicast() || p.Address.IsPrivate():
-		return store.Target{Player: p.Identity}
-	case !p.Verified && p.Realm != stats.LAN:
-		return store.Target{Range: store.Only(p.Address)}
-	}
-	return store.Target{Player: p.Identity, Range: store.Only(p.Address)}
 }
 
 var (

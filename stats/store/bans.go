@@ -42,6 +42,18 @@ func Only(address netip.Addr) netip.Prefix {
 	return netip.PrefixFrom(address.Unmap(), address.Unmap().BitLen())
 }
 
+// TargetInGame adds the player's address, unless a whole local network may
+// share it. An unproved name may be somebody else's, so then the address goes alone.
+func TargetInGame(p stats.Player) Target {
+	switch {
+	case !p.Address.IsGlobalUnicast() || p.Address.IsPrivate():
+		return Target{Player: p.Identity}
+	case !p.Verified && p.Realm != stats.LAN:
+		return Target{Range: Only(p.Address)}
+	}
+	return Target{Player: p.Identity, Range: Only(p.Address)}
+}
+
 // String gives name@realm, the range, or both.
 func (t Target) String() string {
 	if t.Player.Name == "" {

@@ -173,6 +173,9 @@ func (s *Site) ban(r *request, by stats.Identity, o banOrder) (_ store.Ban, err 
 			return store.Ban{}, err
 		}
 		order.GameKey, order.GameName = g.Key, g.Name
+		if p, ok := find(g.Players, func(p stats.Player) bool { return p.Is(o.Player) }); ok && !p.Verified && p.Realm != stats.LAN && o.Address == "" {
+			order.Target = store.TargetInGame(p)
+		}
 	}
 	return s.cfg.Bot.Ban(r.Context(), by, order)
 }

@@ -23,8 +23,20 @@ func (m *Manager) Ban(ctx context.Context, by stats.Identity, order store.BanOrd
 	if m.Role(order.Player) >= m.Role(by) {
 		return ban, 0, command.Refuse("You cannot ban %s, whose rights are no lower than yours.", order.Player.Name)
 	}
+	if m.isOnNoRealm(ctx, order.Player) {
+		return ban, 0, command.Refuse("There is no realm %s.", order.Player.Realm)
+	}
 	ban, auditID, err = m.cfg.Store.AddBan(ctx, by, order)
 	return ban, auditID, m.recordsChanged(ctx, err)
+}
+
+// isOnNoRealm catches a mistyped realm. One that only the records know, as after an import, is no slip.
+func (m *Manager) isOnNoRealm(ctx context.Context, who stats.Identity) bool {
+	if _, configured := m.settings.Load().realm(who.Realm); configured || who.Realm == "" || who.Realm == stats.LAN {
+		return false
+	}
+	_, err := m.cfg.Store.PlayerSummary(ctx, who)
+	return errors.Is(err, store.ErrNotFound)
 }
 
 // Unban lifts every running ban on a name, or on exactly a range. They stay in the history.

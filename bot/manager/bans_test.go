@@ -191,3 +191,20 @@ func TestAMisspeltRealmBansAndPromotesNobody(t *testing.T) {
 		assert.Contains(t, w.root("ban a@b@west")[0], "keeps a@b out")
 	})
 }
+
+func TestABanOnAMistypedRealmIsRefused(t *testing.T) {
+	story(t, func(t *testing.T, w *world) {
+		ban := func(realm string) error {
+			_, _, err := w.Ban(t.Context(), store.Terminal, store.BanOrder{Target: store.Target{Player: stats.Identity{Realm: realm, Name: "Bob"}}})
+			return err
+		}
+		_, err := w.db.SaveGame(t.Context(), &stats.Game{
+			Key: "old", StartedAt: time.Now(), Players: []stats.Player{{Identity: stats.Identity{Realm: "imported", Name: "Bob"}, PID: 1, Verified: true}},
+		})
+		require.NoError(t, err)
+		assert.EqualError(t, ban("eats"), "There is no realm eats.")
+		for _, realm := range []string{"EAST", stats.LAN, "imported"} {
+			assert.NoError(t, ban(realm), realm)
+		}
+	})
+}

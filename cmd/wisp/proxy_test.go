@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -102,9 +103,16 @@ func TestProxyCarriesAPlainClientThroughCutsInAGameThatWispHosts(t *testing.T) {
 	bob := joinListed(t, bobChat, "bob", "cut")
 	require.NoError(t, bobChat.NotifyJoin(t.Context(), "cut"))
 	ann.untilHeard("[wisp proxy] Protected")
-	ann.untilHeard("Your name is proved.") // the realm was not told of her join, so only the proxy's whisper can do that
 
-	ann.Do(func(p *client.Player) { p.Say("!start force") })
+	// The realm was not told of her join, so only the proxy's whisper can give her the owner's rights.
+	require.Eventually(t, func() (started bool) {
+		ann.Do(func(p *client.Player) {
+			if started = p.Phase() != client.Lobby; !started {
+				p.Say("!start force")
+			}
+		})
+		return started
+	}, patience, 250*time.Millisecond)
 	for _, g := range []plainGame{ann, bob} {
 		g.until("the map loads", func(p *client.Player) bool { return p.Phase() == client.Loading })
 		g.Do((*client.Player).FinishLoading)

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +17,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 
 	"wisp/bot/config"
+	"wisp/bot/lang"
 	"wisp/bot/link"
 	"wisp/bot/realm"
 	"wisp/maps/catalog"
@@ -129,6 +131,17 @@ func TestGhostSettings(t *testing.T) {
 		"default.cfg bot_log", "ghost.cfg bot_hostport", "ghost.cfg bot_reconnectwaittime", "ghost.cfg bnet2_server",
 		"ipblacklist.txt 192.0.2.0/24", "broken.cfg the whole map config", "near.w3x a sum in its map config",
 	}, skipped(setup))
+}
+
+func TestTheLanguageGoesByItsFilesName(t *testing.T) {
+	for file, want := range map[string]lang.Language{
+		"language.cfg": "", "language_german.cfg": "de", `my_texts\Language_Russian.CFG`: "ru", "language_french.cfg": "",
+	} {
+		dir := folder(t, map[string]string{"ghost.cfg": "bot_language = " + file + "\n"}, strings.Clone)
+		setup, cfg, _ := converted(t, Options{Bot: legacy.Ghost, Dir: dir})
+		assert.Equal(t, want, cfg.Language, file)
+		assert.Equal(t, file == "language_french.cfg", slices.Contains(skipped(setup), "ghost.cfg bot_language"), file)
+	}
 }
 
 func TestMapConfigs(t *testing.T) {

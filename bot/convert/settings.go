@@ -16,6 +16,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"wisp/bot/config"
+	"wisp/bot/lang"
 	"wisp/maps/tomlfile"
 	"wisp/stats"
 	"wisp/stats/legacy"
@@ -76,6 +77,7 @@ func times(unit time.Duration) func(int) string {
 func (c *converter) writeConfig() {
 	c.fail(c.add(fmt.Sprintf("# Imported from %s. Comments name the old keys; `wisp doctor` checks the result.\n\ngame_version = %s",
 		c.Bot, literal(c.version.String()))))
+	c.writeLanguage()
 	c.writeHost()
 	c.writeManager()
 	defaultMap := c.writeMaps()
@@ -96,6 +98,18 @@ func (c *converter) writeConfig() {
 	}
 	c.writeEloLeagues()
 	c.writeAutohost(defaultMap)
+}
+
+// writeLanguage goes by the file's name: GHost++ has language.cfg for English, and language_german.cfg and the like.
+func (c *converter) writeLanguage() {
+	const key = "bot_language"
+	file := stats.Fold(c.main.text(key))
+	name := strings.TrimSuffix(file[strings.LastIndexAny(file, `/\_`)+1:], ".cfg")
+	if spoken, ok := lang.Parse(name); ok {
+		c.main.set("language", literal(string(spoken)), key)
+	} else if name != "" && name != "language" {
+		c.main.reject(key, "its name is not that of a language that wisp speaks; set language to one of: "+lang.Codes())
+	}
 }
 
 func (c *converter) writeHost() {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"wisp/maps/catalog"
+	"wisp/stats/league"
 	"wisp/w3gs"
 )
 
@@ -68,15 +69,23 @@ func (e *examination) checkNamedMaps(folder *catalog.Catalog) {
 	for _, alias := range slices.Sorted(maps.Keys(e.cfg.Maps.Aliases)) {
 		load("maps.aliases."+alias, alias, e.cfg.GameVersion)
 	}
-	for _, rules := range e.cfg.Leagues {
-		if !slices.ContainsFunc(folder.Search(""), rules.Owns) {
-			e.report(Finding{"maps", Warning, fmt.Sprintf("league %q owns no map of %s, so it rates no game", rules.Name, e.cfg.Maps.Dir),
-				`let its maps match a whole file name, as in maps = ["dota*"]`})
-		}
+	for _, f := range LeaguesWithoutMaps(e.cfg.Leagues, folder.Search(""), e.cfg.Maps.Dir) {
+		e.report(f)
 	}
 	for i, entry := range e.cfg.Autohost {
 		for _, name := range entry.Rotation() {
 			load(fmt.Sprintf("autohost, entry %d", i+1), name, entry.GameVersion)
 		}
 	}
+}
+
+// LeaguesWithoutMaps warns of each league that owns none of the named maps of the folder dir.
+func LeaguesWithoutMaps(leagues []league.Rules, names []string, dir string) (warnings []Finding) {
+	for _, rules := range leagues {
+		if !slices.ContainsFunc(names, rules.Owns) {
+			warnings = append(warnings, Finding{"maps", Warning, fmt.Sprintf("league %q owns no map of %s, so it rates no game", rules.Name, dir),
+				`let its maps match a whole file name, as in maps = ["dota*"]`})
+		}
+	}
+	return warnings
 }

@@ -26,7 +26,7 @@ func TestRootCommandsFromTheTerminalAndTheCommandLine(t *testing.T) {
 		require.Equal(t, status, execute(t.Context(), append([]string{"admin", "-c", path}, strings.Fields(line)...), &out, &out), out.String())
 		return out.String()
 	}
-	configure("")
+	configure("[[league]]\nname = 'first'\nmaps = ['none*']")
 	assert.Contains(t, admin(exitFailure, "bans"), "run the bot once")
 
 	p := &process{cmd: exec.Command("wisp", "run"), exited: make(chan struct{}), grew: make(chan struct{}, 1)}
@@ -47,6 +47,9 @@ func TestRootCommandsFromTheTerminalAndTheCommandLine(t *testing.T) {
 	await(`(?s)Ban #1 keeps troll out.*Did you mean !sta`)
 	await("wisp is running")
 	assert.Contains(t, admin(0, "status"), "lobbies 0", "the end of input is no exit")
+	await("league .*first.* owns no map")
+	configure("")
+	admin(0, "reload")
 	assert.Contains(t, admin(exitFailure, "top"), "runs no league")
 
 	configure("[[league]]\nname = 'ladder'\nmaps = []")
@@ -54,6 +57,7 @@ func TestRootCommandsFromTheTerminalAndTheCommandLine(t *testing.T) {
 	await("the reload failed.*maps must name")
 	configure("maps.dir = 'other'\n[[league]]\nname = 'ladder'\nmaps = ['dota*']")
 	assert.Equal(t, "Reloaded. These need a restart: maps.dir.\n", admin(0, "reload"))
+	await("league .*ladder.* owns no map")
 	assert.Contains(t, admin(0, "psr ann"), "rating 1500")
 	admin(0, "exit")
 	<-p.exited

@@ -16,12 +16,14 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"wisp/bot/config"
+	"wisp/bot/doctor"
 	"wisp/bot/game"
 	"wisp/bot/host"
 	"wisp/bot/manager"
 	"wisp/bot/realm"
 	"wisp/maps/catalog"
 	"wisp/stats/archive"
+	"wisp/stats/league"
 	"wisp/stats/store"
 	"wisp/w3gs"
 	"wisp/w3gs/lan"
@@ -201,6 +203,20 @@ func (b *bot) announce() {
 	log.Info("wisp is running", "game_version", b.cfg.GameVersion, "maps", b.maps.Len()+len(b.maps.loose))
 	if b.agent == nil && b.hub == nil && len(b.realms) == 0 && (b.lan == nil || len(b.cfg.Autohost) == 0) {
 		b.log.Warn("no game can be hosted; add a [[realm]], or enable [lan] and add an [[autohost]]")
+	}
+	b.warnOfLeaguesWithoutMaps(b.cfg.Leagues)
+}
+
+func (b *bot) warnOfLeaguesWithoutMaps(leagues []league.Rules) {
+	if b.manager == nil {
+		return
+	}
+	names := slices.Clone(b.maps.Search(""))
+	for _, loose := range b.maps.loose {
+		names = append(names, loose.File)
+	}
+	for _, f := range doctor.LeaguesWithoutMaps(leagues, names, b.cfg.Maps.Dir) {
+		b.log.Warn(f.Text + "; " + f.Cure)
 	}
 }
 

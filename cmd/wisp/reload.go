@@ -41,6 +41,7 @@ func (p controls) Reload(ctx context.Context) (needRestart []string, err error) 
 		p.host.Reconfigure(running.Host)
 	}
 	p.log.Info("config reloaded")
+	p.warnOfLeaguesWithoutMaps(running.Leagues)
 	if len(needRestart) > 0 {
 		p.log.Warn("some changed settings need a restart", "keys", strings.Join(needRestart, ", "))
 	}

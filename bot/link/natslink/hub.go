@@ -7,7 +7,10 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -70,6 +73,7 @@ func (h *Hub) Run(ctx context.Context) (err error) {
 	if h.members, err = h.Roster.members(); err != nil {
 		return err
 	}
+	h.removeLeftReplays()
 	var inProcess []nats.Option
 	if h.Roster.opts.embedded() {
 		if h.server, err = h.Roster.startServer(h.members, h.Log); err != nil {
@@ -98,6 +102,19 @@ func (h *Hub) Run(ctx context.Context) (err error) {
 		r.stop()
 	}
 	return nil
+}
+
+// removeLeftReplays clears up after a manager that was killed. Their hosts got no answer, and send them again.
+func (h *Hub) removeLeftReplays() {
+	entries, err := os.ReadDir(h.Roster.dir)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), replayPrefix) {
+			err = cmp.Or(os.Remove(filepath.Join(h.Roster.dir, entry.Name())), err)
+		}
+	}
+	if err != nil {
+		h.Log.Warn("cannot remove the replays that an earlier run left", "error", err)
+	}
 }
 
 func (h *Hub) watch(ctx context.Context) {

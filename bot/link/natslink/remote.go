@@ -20,6 +20,9 @@ import (
 // maxAbandoned bounds the openings that wait to be called off.
 const maxAbandoned = 256
 
+// replayPrefix begins the name of the file that holds a replay while its result is being stored.
+const replayPrefix = "replay-"
+
 // remote stands for one host at the manager. It implements fleet.Host.
 type remote struct {
 	member
@@ -107,7 +110,7 @@ func (r *remote) checkPulse() {
 func (r *remote) reported(ctx context.Context, rep report) (none, error) {
 	result := link.Result{Game: rep.Game}
 	if len(rep.Replay) > 0 {
-		result.Replay = filepath.Join(r.hub.Roster.dir, "replay-"+rand.Text())
+		result.Replay = filepath.Join(r.hub.Roster.dir, replayPrefix+rand.Text())
 		defer os.Remove(result.Replay)
 		if err := os.WriteFile(result.Replay, rep.Replay, 0o600); err != nil {
 			return false, err

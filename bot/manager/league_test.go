@@ -118,6 +118,7 @@ func TestALeaverIsToldOnceAndCannotHostUntilTheGameIsVoid(t *testing.T) {
 		assert.Empty(t, w.lookup(east("Bob"), "192.0.2.1", "").Ban, "admins are exempt")
 		w.root("deladmin bob")
 		w.root("void 1")
+		assert.Regexp(t, `: void game 1$`, w.root("audit")[0])
 		assert.Equal(t, []string{`Bob: Hosted "x". Join it now.`}, w.east.whisper("Bob", ".pub x"))
 	})
 }

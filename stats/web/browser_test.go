@@ -185,7 +185,7 @@ func TestBrowserTakesAnAdminFromSignInToSignOut(t *testing.T) {
 	b.follow("#bans .lift")
 	assert.NotContains(t, b.text("#bans"), "forged")
 	b.visit("/admin/log")
-	assert.Regexp(t, "(?s)lift ban.*resolve report.*ban.*void game.*set winner", b.text("#log"))
+	assert.Regexp(t, "(?s)lift ban.*resolve\\s+report.*ban.*void\\s+game.*set winner", b.text("#log"))
 	b.follow("#log .undo")
 	b.visit("/bans")
 	assert.Contains(t, b.text("#bans"), "forged")

@@ -35,6 +35,7 @@ archive() {
   install -m 755 "$program" "$tree"
   install -m 644 ./*.md "$tree"
   install -m 644 -D -t "$tree/docs" docs/*.md
+  install -m 644 -D -t "$tree/docs/images" docs/images/*
   licences "$program" >"$tree/LICENSE"
   fix_times "$tree"
   if [[ $GOOS == windows ]]; then

@@ -14,6 +14,6 @@ put 755 "$program" bin/wisp
 put 644 $completion/bash share/bash-completion/completions/wisp
 put 644 $completion/zsh "share/zsh/${ZSH_FUNCTIONS:-site-functions}/_wisp"
 put 644 $completion/fish share/fish/vendor_completions.d/wisp.fish
-for page in *.md docs/*.md; do
+for page in *.md docs/*.md docs/images/*; do
   put 644 "$page" "share/doc/wisp/$page"
 done

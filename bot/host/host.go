@@ -233,20 +233,23 @@ func (h *Host) runnerOf(lobbyID uint32) *runner {
 	return h.runners[lobbyID]
 }
 
-// syncInterval bounds what a power cut takes from a journal.
-const syncInterval = 20 * time.Second
+// syncInterval bounds what a power cut takes from a journal. A flush makes other
+// journals' writes wait for a moment, so flushes are rare and spread out.
+const syncInterval = time.Minute
 
 func (h *Host) syncJournals(ctx context.Context) {
-	ticker := time.NewTicker(syncInterval)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
-		for _, r := range h.allRunners() {
-			r.recorder.sync()
+	for ctx.Err() == nil {
+		runners := h.allRunners()
+		pause := syncInterval / time.Duration(len(runners)+1)
+		for i := 0; i <= len(runners); i++ {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(pause):
+			}
+			if i < len(runners) {
+				runners[i].recorder.sync()
+			}
 		}
 	}
 }

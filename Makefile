@@ -6,7 +6,7 @@ GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v
 PREFIX ?= /usr/local
 TARGETS ?= linux-amd64 linux-arm64 windows-amd64
 
-.PHONY: build test test-cluster lint install dist
+.PHONY: build test test-cluster test-outside-nats lint install dist
 
 build:
 	go build -buildvcs=auto -o wisp$(shell go env GOEXE) ./cmd/wisp
@@ -14,11 +14,15 @@ build:
 test:
 	go test ./...
 
-# Real processes on loopback. The outside NATS cluster is built from the module that wisp embeds.
+# Real processes on loopback.
 test-cluster:
+	WISP_TEST_CLUSTER=1 go test -count=1 -v -parallel 4 -run '^TestCluster' ./cmd/wisp
+
+# The same against three outside NATS nodes, built from the module that wisp embeds.
+test-outside-nats:
 	dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && \
 	go build -o "$$dir/nats-server" github.com/nats-io/nats-server/v2 && \
-	WISP_NATS_SERVER="$$dir/nats-server" go test -count=1 -v -parallel 4 -run '^TestCluster' ./cmd/wisp
+	WISP_NATS_SERVER="$$dir/nats-server" go test -count=1 -v -run '^TestClusterOnThreeOutsideNodes$$' ./cmd/wisp
 
 lint:
 	$(GOLANGCI_LINT) run ./...

@@ -218,13 +218,19 @@ func (g *guest) whisper(text string) {
 	require.NoError(g.t, err)
 }
 
+// hears passes over a place in the queue, which a host that is just reconnecting may cause.
 func (g *guest) hears(text string) {
 	g.t.Helper()
-	select {
-	case heard := <-g.whispers:
-		require.Contains(g.t, heard, text)
-	case <-g.ctx().Done():
-		require.FailNow(g.t, "no whisper came", "%s waited for %q", g.name, text)
+	for deadline := g.ctx(); ; {
+		select {
+		case heard := <-g.whispers:
+			if strings.Contains(heard, text) {
+				return
+			}
+			require.Contains(g.t, heard, "in the queue", "%s waited for %q", g.name, text)
+		case <-deadline.Done():
+			require.FailNow(g.t, "no whisper came", "%s waited for %q", g.name, text)
+		}
 	}
 }
 

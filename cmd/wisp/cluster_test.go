@@ -70,7 +70,9 @@ type deployment struct {
 }
 
 func deploy(t *testing.T, role string, nodes int, hosts ...string) *deployment {
-	if os.Getenv("WISP_NATS_SERVER") == "" {
+	if nodes > 0 && os.Getenv("WISP_NATS_SERVER") == "" {
+		t.Skip("run make test-outside-nats")
+	} else if nodes == 0 && os.Getenv("WISP_TEST_CLUSTER") == "" {
 		t.Skip("run make test-cluster")
 	}
 	t.Parallel()

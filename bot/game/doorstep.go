@@ -145,8 +145,8 @@ func (g *Game) clearDoorstep() {
 
 // barrier says which ban or limit keeps a joiner out, or gives nil.
 func (g *Game) barrier(ev Joining) *phrase.Phrase {
-	if ev.Profile.Ban != "" {
-		return phrase.New("%s is banned: %s", ev.Request.Name, ev.Profile.WhyBanned())
+	if ev.Profile.Ban.Bars() {
+		return phrase.New("%s is banned: %s", ev.Request.Name, ev.Profile.Ban.Phrase())
 	}
 	for _, ban := range g.lobby.bans {
 		if ban.Is(ev.who()) || isPublic(ban.Address) && ban.Address == ev.Address.Addr() && !g.claimsReservation(ev.who(), ev.Profile) {

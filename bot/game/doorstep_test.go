@@ -84,9 +84,9 @@ func TestHeldPlayerTakesAClosedSlotUntilUnheld(t *testing.T) {
 func TestBannedPlayerSeesWhyAndARetryLoopIsAnnouncedOnce(t *testing.T) {
 	s := newSim(t)
 	ann := s.fill(2)[0]
-	banned := []trait{withProfile(link.Profile{Ban: "leaver, 2 days left"}), from("198.51.100.1:1")}
+	banned := []trait{withProfile(bannedFor("leaver, 2 days left")), from("198.51.100.1:1")}
 	first := s.knock("rage", banned...)
-	assert.Equal(t, "rage is banned: leaver, 2 days left", first.heard())
+	assert.Equal(t, "rage is banned: Ban #1, for good. Reason: leaver, 2 days left", first.heard())
 	assert.Len(t, first.Roster(), 2, "nothing of the real lobby is shown")
 	for range 50 {
 		assert.Equal(t, w3gs.RejectFull, s.knock("rage", banned...).Rejection())
@@ -158,15 +158,19 @@ func TestUpdateChangesRightsAndRemovesOnlyThatIdentityFromALobby(t *testing.T) {
 	}
 	update("BOB", link.Profile{Role: command.Admin})
 	assert.Contains(t, bob.say("!hold"), "No slots")
-	update("cy", link.Profile{Ban: "x"})
-	update("BOB", link.Profile{Ban: "cheating"})
+	update("cy", bannedFor("x"))
+	update("BOB", bannedFor("cheating"))
 	assert.Equal(t, []bool{true, false}, []bool{bob.closed, cy.closed})
-	assert.Contains(t, bob.heard(), "banned: cheating")
+	assert.Contains(t, bob.heard(), "banned: Ban #1, for good. Reason: cheating")
 
 	s.start()
-	update("ann", link.Profile{Ban: "x"})
+	update("ann", bannedFor("x"))
 	assert.Len(t, s.present(), 2, "a running game is not spoilt")
 	s.step(game.Ordered{Say: "bye", End: true})
 	assert.Contains(t, cy.heard(), "bye")
 	assert.Equal(t, link.Over, s.game.Phase())
+}
+
+func bannedFor(reason string) link.Profile {
+	return link.Profile{Ban: link.Ban{Kind: link.StoredBan, ID: 1, Reason: reason}}
 }

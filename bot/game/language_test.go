@@ -8,6 +8,7 @@ import (
 	"wisp/bot/game"
 	"wisp/bot/lang"
 	"wisp/bot/link"
+	"wisp/stats/league"
 )
 
 func speaking(l lang.Language) trait { return withProfile(link.Profile{Language: l}) }
@@ -34,7 +35,7 @@ func TestRepliesAndComplaintsFollowAChangeOfLanguage(t *testing.T) {
 func TestABanIsExplainedToTheJoinerAndTheLobbyInTheirOwnLanguages(t *testing.T) {
 	s := newSim(t)
 	ann := s.join("ann", speaking("de"))
-	rage := s.knock("rage", withProfile(link.Profile{Language: "tr", Ban: link.BanForGood.Fill("1234", "left while loading")}))
+	rage := s.knock("rage", withProfile(link.Profile{Language: "tr", Ban: link.Ban{Kind: link.StoredBan, ID: 1234, Reason: league.WhileLoading.BanReason()}}))
 	assert.Equal(t, "rage banlı: Ban #1234, kalıcı. Sebep: yüklenirken çıktı", rage.heard())
 	assert.Contains(t, ann.heard(), "rage ist gebannt: Bann #1234, dauerhaft. Grund: Leave beim Laden")
 }

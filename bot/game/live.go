@@ -86,10 +86,10 @@ func (g *Game) tellOfDraw() {
 		return
 	}
 	g.play.leavesToJudge = false
-	if why, drawn := g.rules().Draw(g.soFar()); drawn {
+	if why := g.rules().Draw(g.soFar()); why != nil {
 		g.kept.DrawTold = true
 		g.keep()
-		g.announce("This game is a draw: %s. You may leave, or play on unrated.", league.Reason(why))
+		g.announce("This game is a draw: %s. You may leave, or play on unrated.", why)
 	}
 }
 

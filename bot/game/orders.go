@@ -22,7 +22,7 @@ func (ev Ordered) apply(g *Game) {
 func (g *Game) update(u link.Update) {
 	meant := func(who stats.Identity) bool { return who.Is(u.Joiner.Identity) }
 	for _, v := range g.lobby.visitors {
-		if meant(v.who()) && !v.barred && u.Profile.Ban != "" {
+		if meant(v.who()) && !v.barred && u.Profile.Ban.Bars() {
 			g.sendAway(v.Conn)
 		}
 	}
@@ -39,7 +39,7 @@ func (g *Game) update(u link.Update) {
 	}
 	p.kept.Profile = fresh
 	g.keep()
-	if fresh.Ban != "" && g.phase == link.Lobby {
-		g.kick(p, "Removed %s, who is banned: %s", p.Name, fresh.WhyBanned())
+	if fresh.Ban.Bars() && g.phase == link.Lobby {
+		g.kick(p, "Removed %s, who is banned: %s", p.Name, fresh.Ban.Phrase())
 	}
 }

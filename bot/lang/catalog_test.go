@@ -103,7 +103,7 @@ func TestCatalogsSayThatAModelWroteThem(t *testing.T) {
 func TestTheWalkFindsSentencesAndThoseThatWouldEscape(t *testing.T) {
 	s := &source{positions: token.NewFileSet()}
 	file, err := parser.ParseFile(s.positions, "new.go", `package game
-const form phrase.Form = "a form"
+const cause Cause = "a cause"
 var row = spec{Summary: "A summary."}
 func (g *Game) shout(p *player, format string, args ...any) { g.Reply(format, args...) }
 func (g *Game) run(say func(format string, args ...any), text string) {
@@ -116,6 +116,6 @@ func (g *Game) run(say func(format string, args ...any), text string) {
 }`, 0)
 	require.NoError(t, err)
 	s.readPackage([]*ast.File{file})
-	assert.Equal(t, []string{"a form", "A summary.", "Shouted %d.", "Said.", "a part"}, s.formats)
+	assert.Equal(t, []string{"a cause", "A summary.", "Shouted %d.", "Said.", "a part"}, s.formats)
 	assert.Len(t, s.faults, 3)
 }

@@ -21,8 +21,8 @@ import (
 // Every function of these packages that ends in (format string, args ...any) is taken to speak to players.
 var speakingPackages = []string{"command", "game", "manager"}
 
-// formTypes are those whose constants are formats.
-var formTypes = []string{"phrase.Form", "Cause"}
+// formatType is the one whose constants are formats.
+const formatType = "Cause"
 
 // sharedSinks gives the place of the format in calls that any package may make.
 var sharedSinks = map[string]int{"phrase.New": 0, "command.Refuse": 0, ".Reply": 0, ".Translate": 0}
@@ -78,7 +78,7 @@ func (s *source) readPackage(files []*ast.File) {
 				s.add(n.Value)
 			}
 		case *ast.ValueSpec:
-			if n.Type != nil && slices.Contains(formTypes, types.ExprString(n.Type)) {
+			if n.Type != nil && types.ExprString(n.Type) == formatType {
 				s.add(n.Values[0])
 			}
 		}

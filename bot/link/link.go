@@ -5,7 +5,6 @@ package link
 
 import (
 	"context"
-	"fmt"
 	"net/netip"
 	"time"
 
@@ -152,7 +151,7 @@ type Joiner struct {
 type Profile struct {
 	Role     command.Role // counts only once the player is verified
 	Reserved bool         // likewise: an admin, friend or clan member whom a full lobby admits
-	Ban      string       // why the player may not join, or ""
+	Ban      Ban
 	Language lang.Language
 	Country  string // two letters, or ""
 
@@ -160,23 +159,6 @@ type Profile struct {
 	Standing league.Standing
 	Games    int           // in all seasons
 	LeaveBan time.Duration // the ban that leaving would earn
-}
-
-// The forms of Profile.Ban.
-const (
-	BanByBlocklist phrase.Form = "The address is on the block list."
-	BanForLeaving  phrase.Form = "You left a rated game that is still running."
-	BanForGood     phrase.Form = "Ban #%s, for good. Reason: %s"
-	BanUntil       phrase.Form = "Ban #%s, until %s UTC. Reason: %s"
-)
-
-// WhyBanned gives Ban for a player to read.
-func (p Profile) WhyBanned() *phrase.Phrase {
-	format, args := phrase.Read(p.Ban, BanByBlocklist, BanForLeaving, BanForGood, BanUntil).Parts()
-	if last := len(args) - 1; last >= 0 {
-		args[last] = league.BanReason(fmt.Sprint(args[last]))
-	}
-	return phrase.New(format, args...)
 }
 
 // Question is a command line, who typed it, and what it may refer to.

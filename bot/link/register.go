@@ -2,7 +2,6 @@ package link
 
 import (
 	"net/netip"
-	"time"
 
 	"wisp/bot/command"
 	"wisp/stats"
@@ -10,16 +9,15 @@ import (
 
 // Access is who may join and who may command, for hosts to go by while the manager is away.
 type Access struct {
-	Bans  []Ban
+	Bans  []Banned
 	Staff []Staff
 }
 
-// Ban keeps out a name, a range of addresses or both.
-type Ban struct {
+// Banned is a name, a range of addresses or both.
+type Banned struct {
 	Player stats.Identity
 	Range  netip.Prefix
-	Until  time.Time // zero if for ever
-	Why    string    // as in Profile.Ban
+	Ban    Ban
 }
 
 // Staff is an admin.

@@ -108,7 +108,7 @@ func (m *Manager) checkUnbanned(ctx context.Context, who stats.Identity) error {
 		return command.Refuse("%s", describeBan(who.Name, ban))
 	}
 	if m.awaitsBan(who) {
-		return command.Refuse("%s", link.Profile{Ban: link.BanForLeaving.Fill()}.WhyBanned())
+		return command.Refuse("%s", link.Ban{Kind: link.LeaverBan}.Phrase())
 	}
 	return err
 }
@@ -125,4 +125,4 @@ func describeBan(whom string, ban store.Ban) *phrase.Phrase {
 	return phrase.New("Ban #%d keeps %s out for another %s. Reason: %s", ban.ID, whom, brief(time.Until(ban.Until)), reasonOf(ban))
 }
 
-func reasonOf(ban store.Ban) *phrase.Phrase { return league.BanReason(cmp.Or(ban.Reason, "-")) }
+func reasonOf(ban store.Ban) *phrase.Phrase { return league.BanReason(ban.Reason) }

@@ -22,7 +22,7 @@ import (
 func TestABanHoldsInAnyCaseOnItsOwnRealmUntilItEnds(t *testing.T) {
 	story(t, func(t *testing.T, w *world) {
 		assert.Equal(t, []string{"Boss: Ban #1 keeps Bob out for another 3d. Reason: map hack"}, w.east.whisper("Boss", "!ban Bob 3D map hack"))
-		assert.Equal(t, "Ban #1, until 2000-01-04 00:00 UTC. Reason: map hack", w.lookup(east("BOB"), "192.0.2.1", "").Ban)
+		assert.Equal(t, "Ban #1, until 2000-01-04 00:00 UTC. Reason: map hack", w.lookup(east("BOB"), "192.0.2.1", "").Ban.Phrase().String())
 		assert.Empty(t, w.lookup(stats.Identity{Realm: "west", Name: "Bob"}, "192.0.2.1", "").Ban)
 		time.Sleep(30 * time.Hour)
 		assert.Equal(t, []string{"Ann: Ban #1 keeps bob out for another 1d 18h. Reason: map hack"}, w.east.whisper("Ann", "!checkban bob"))
@@ -62,7 +62,7 @@ func TestANewBanOnARangeReachesOpenLobbiesAndCanBeLifted(t *testing.T) {
 		orders := w.ordered()
 		require.Len(t, orders, 1)
 		assert.Equal(t, "Bob", orders[0].Update.Joiner.Name)
-		assert.Equal(t, "Ban #1, for good. Reason: proxy", orders[0].Update.Profile.Ban)
+		assert.Equal(t, "Ban #1, for good. Reason: proxy", orders[0].Update.Profile.Ban.Phrase().String())
 		assert.Equal(t, []string{"Ann: Only admins may look up an address."}, w.east.whisper("Ann", "!checkban 192.0.2.7"))
 		assert.NotEmpty(t, w.lookup(east("Boss"), "192.0.2.8", "").Ban, "an admin's name may be borrowed")
 		w.root("unban 192.0.2.0/24")
@@ -127,7 +127,7 @@ func TestReservedSlotsAndTheBlockList(t *testing.T) {
 		for name, want := range map[string]bool{"Boss": true, "Pal": true, "Ann": false} {
 			assert.Equal(t, want, w.lookup(east(name), "192.0.2.1", "").Reserved, name)
 		}
-		assert.Equal(t, "The address is on the block list.", w.lookup(east("Ann"), "203.0.113.9", "").Ban)
+		assert.Equal(t, "The address is on the block list.", w.lookup(east("Ann"), "203.0.113.9", "").Ban.Phrase().String())
 	})
 }
 
@@ -159,7 +159,7 @@ func TestAnAdminsAutomaticBanDoesNotHideRootsShorterOne(t *testing.T) {
 		g.Players[1].LeftAt = 20 * time.Minute
 		w.play(g)
 		w.root("ban Bob 12h admins stay too")
-		assert.Contains(t, w.lookup(east("Bob"), "192.0.2.1", "").Ban, "admins stay too")
+		assert.Contains(t, w.lookup(east("Bob"), "192.0.2.1", "").Ban.Phrase().String(), "admins stay too")
 		time.Sleep(13 * time.Hour)
 		assert.Empty(t, w.lookup(east("Bob"), "192.0.2.1", "").Ban)
 	})

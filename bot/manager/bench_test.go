@@ -48,7 +48,7 @@ func BenchmarkJoinWith100000Bans(b *testing.B) {
 		n = n * 7919 % (2 * bans)
 		profile, err := w.Lookup(b.Context(), link.Joiner{Identity: east(fmt.Sprint("p", n)), Address: address(n), League: "ladder"})
 		require.NoError(b, err)
-		require.Equal(b, n%2 == 0, profile.Ban != "")
+		require.Equal(b, n%2 == 0, profile.Ban.Bars())
 	})
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"wisp/bot/command"
 	"wisp/stats"
-	"wisp/stats/league"
 	"wisp/stats/phrase"
 	"wisp/stats/store"
 	"wisp/w3gs"
@@ -148,7 +147,7 @@ func (r request) listPending(c *command.Call) error {
 		c.Reply("There are none.")
 	}
 	for _, g := range games {
-		c.Reply(`Game %d "%s": %s`, g.ID, g.Name, league.Reason(g.Why))
+		c.Reply(`Game %d "%s": %s`, g.ID, g.Name, g.Why)
 	}
 	return err
 }

@@ -167,7 +167,7 @@ func TestALeaverIsKeptOutWhileTheirGameRuns(t *testing.T) {
 	story(t, func(t *testing.T, w *world) {
 		game := link.Status{Key: "left", Phase: link.Playing, Leavers: []stats.Identity{east("Quitter")}}
 		w.Changed(game)
-		assert.Contains(t, w.lookup(east("quitter"), "203.0.113.1", "").Ban, "still running")
+		assert.Contains(t, w.lookup(east("quitter"), "203.0.113.1", "").Ban.Phrase().String(), "still running")
 		assert.Empty(t, w.lookup(east("Stayer"), "203.0.113.1", "").Ban)
 		assert.Equal(t, []string{"Quitter: You left a rated game that is still running."}, w.east.whisper("Quitter", "!pub next"))
 

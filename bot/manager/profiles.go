@@ -2,7 +2,6 @@ package manager
 
 import (
 	"context"
-	"fmt"
 	"sync"
 	"time"
 
@@ -37,7 +36,7 @@ func (m *Manager) profile(ctx context.Context, j link.Joiner) (link.Profile, err
 	chat := m.realm(j.Realm)
 	p.Reserved = s.Options.ReserveAdmins && p.Role >= command.Admin || s.Options.ReserveFriends && chat != nil && chat.IsFriend(j.Name)
 	if s.blocklist.Blocks(j.Address) {
-		p.Ban = link.BanByBlocklist.Fill()
+		p.Ban.Kind = link.BlocklistBan
 		return p, nil
 	}
 	switch ban, banned, err := m.banOn(ctx, j.Identity, j.Address); {
@@ -46,7 +45,7 @@ func (m *Manager) profile(ctx context.Context, j link.Joiner) (link.Profile, err
 	case banned:
 		p.Ban = banNotice(ban)
 	case m.awaitsBan(j.Identity):
-		p.Ban = link.BanForLeaving.Fill()
+		p.Ban.Kind = link.LeaverBan
 	}
 	if j.League == "" {
 		return p, nil
@@ -55,11 +54,8 @@ func (m *Manager) profile(ctx context.Context, j link.Joiner) (link.Profile, err
 	return p, err
 }
 
-func banNotice(ban store.Ban) string {
-	if ban.Until.IsZero() {
-		return link.BanForGood.Fill(fmt.Sprint(ban.ID), reasonOf(ban).String())
-	}
-	return link.BanUntil.Fill(fmt.Sprint(ban.ID), ban.Until.Format("2006-01-02 15:04"), reasonOf(ban).String())
+func banNotice(ban store.Ban) link.Ban {
+	return link.Ban{Kind: link.StoredBan, ID: ban.ID, Until: ban.Until, Reason: ban.Reason}
 }
 
 // joiners remembers what hosts were told, so that they can be told of a change.

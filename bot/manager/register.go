@@ -36,7 +36,7 @@ func (m *Manager) Access(ctx context.Context) (access link.Access, err error) {
 	bans, err := m.cfg.Store.Bans(ctx, store.BanFilter{}, wholeList)
 	for _, ban := range bans {
 		if !ban.Automatic || m.Role(ban.Player) < command.Admin {
-			access.Bans = append(access.Bans, link.Ban{Player: ban.Player, Range: ban.Range, Until: ban.Until, Why: banNotice(ban)})
+			access.Bans = append(access.Bans, link.Banned{Player: ban.Player, Range: ban.Range, Ban: banNotice(ban)})
 		}
 	}
 	return access, err

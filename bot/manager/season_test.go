@@ -112,7 +112,7 @@ func TestASeasonOf500GamesMatchesASimpleModel(t *testing.T) {
 				banned := len(ends) > 0 && ends[len(ends)-1].After(time.Now())
 				if len(names) < 10 {
 					ban := w.lookup(east(name), "192.0.2.1", "").Ban
-					require.Equal(t, banned, ban != "", "%s at game %d: %s", name, id, ban)
+					require.Equal(t, banned, ban.Bars(), "%s at game %d: %v", name, id, ban)
 					if !banned {
 						names = append(names, name)
 					}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"wisp/stats"
+	"wisp/stats/phrase"
 )
 
 const never = time.Duration(math.MaxInt64)
@@ -25,7 +26,7 @@ type course struct {
 	laneAt    time.Duration // when a lane first had no barracks
 
 	verdicts []Verdict       // by player
-	drawn    string          // why, if a leave or a remake drew the game
+	drawn    *phrase.Phrase  // why, if a leave or a remake drew the game
 	flagged  []uint8         // the winning teams by a W3MMD map's word
 	lastTeam []uint8         // the one that a resignation left alone
 	overAt   []time.Duration // by player: when a W3MMD map ended their game
@@ -44,8 +45,8 @@ func (r *Rules) follow(g *stats.Game) *course {
 		c.resultAt, c.voted = g.Vote.At, true
 	}
 	c.judgeLeaves()
-	if c.drawn == "" && c.voted && g.Vote.Kind == stats.VoteRemake {
-		c.drawn = remade.Fill()
+	if c.drawn == nil && c.voted && g.Vote.Kind == stats.VoteRemake {
+		c.drawn = remade
 	}
 	return c
 }
@@ -99,7 +100,7 @@ func (c *course) teams() []uint8 {
 }
 
 func (c *course) decided() bool {
-	return c.drawn != "" || c.resultAt != never || len(c.flagged) > 0
+	return c.drawn != nil || c.resultAt != never || len(c.flagged) > 0
 }
 
 // result gives the winning teams, or none for a draw.
@@ -107,8 +108,8 @@ func (c *course) result() (winners []uint8, why string) {
 	const reported = "the map reported the winner"
 	g := c.game
 	switch {
-	case c.drawn != "":
-		return nil, c.drawn
+	case c.drawn != nil:
+		return nil, c.drawn.String()
 	case c.voted:
 		return slices.DeleteFunc(c.teams(), func(t uint8) bool { return t == g.Vote.Team }), "a team forfeited"
 	case len(c.flagged) > 0:
@@ -118,7 +119,7 @@ func (c *course) result() (winners []uint8, why string) {
 	case len(c.lastTeam) > 0:
 		return c.lastTeam, "all other teams resigned"
 	case c.cutShort:
-		return nil, faultDraw.Fill()
+		return nil, faultDraw.String()
 	case c.ancientAt != never:
 		return teamOf(c.ancientOf.Opponent()), "the ancient of the " + string(c.ancientOf) + " was as good as lost"
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"wisp/stats"
+	"wisp/stats/phrase"
 )
 
 // Cause says which rule a leave fell under. It is empty for a player who stayed, or whom the game does not count for.
@@ -75,8 +76,8 @@ func (c *course) excuse(p *stats.Player) bool {
 	severalTeams := slices.Min(hit) != slices.Max(hit)
 	c.cutShort = c.cutShort || severalTeams
 	// A host also closes a game that only one team is left in, which is no failure.
-	if c.drawn == "" && p.LeftAt < c.ancientAt && (severalTeams || p.Left != stats.LeftWithHost) {
-		c.drawn = faultDraw.Fill()
+	if c.drawn == nil && p.LeftAt < c.ancientAt && (severalTeams || p.Left != stats.LeftWithHost) {
+		c.drawn = faultDraw
 	}
 	return true
 }
@@ -133,7 +134,7 @@ func (c *course) cause(p *stats.Player) Cause {
 	switch {
 	case p.LeftAt == 0:
 		return WhileLoading
-	case c.drawn != "" || p.LeftAt >= c.ancientAt:
+	case c.drawn != nil || p.LeftAt >= c.ancientAt:
 		return AfterResult
 	case c.bansOff:
 		return AfterBansOff
@@ -166,13 +167,13 @@ func (c *course) suffer(p *stats.Player, cause Cause) {
 	tooSoon := c.Leavers.CountAfter > 0 && played <= c.Leavers.CountAfter.Duration() && p.LeftAt < c.laneAt
 	c.bansOff = c.bansOff || cause == TeamShort
 	switch {
-	case c.drawn != "":
+	case c.drawn != nil:
 	case cause == WhileLoading:
-		c.drawn = leftLoading.Fill(p.Name)
+		c.drawn = phrase.New("%s left while loading", p.Name)
 	case cause == Early:
-		c.drawn = leftEarly.Fill(p.Name)
+		c.drawn = phrase.New("%s left early", p.Name)
 	case cause == TeamShort && tooSoon:
-		c.drawn = fellShort.Fill()
+		c.drawn = fellShort
 	case cause == Resigned:
 		c.resign(p.LeftAt)
 	}

@@ -89,9 +89,9 @@ func (c *course) status(ruling Ruling) (status Status, winners []uint8, why stri
 	case len(ruling.Winners) > 0:
 		winners, why = ruling.Winners, "an admin ruled on it"
 	case unverified >= 0:
-		return Pending, nil, notVerified.Fill(g.Players[unverified].Name)
+		return Pending, nil, g.Players[unverified].Name + " was not verified"
 	case g.Disputed():
-		return Pending, nil, disputed.Fill(g.Disputes[0])
+		return Pending, nil, "it is disputed: " + g.Disputes[0]
 	default:
 		winners, why = c.result()
 	}
@@ -170,8 +170,5 @@ func (r *Rules) IfLeft(g *stats.Game, pid uint8) Verdict {
 // Decided tells whether the running game g has its result, which may be a draw.
 func (r *Rules) Decided(g *stats.Game) bool { return r.follow(g).decided() }
 
-// Draw tells whether the running game g can only end in a draw, and why, so that its players can be told.
-func (r *Rules) Draw(g *stats.Game) (why string, drawn bool) {
-	c := r.follow(g)
-	return c.drawn, c.drawn != ""
-}
+// Draw says why the running game g can only end in a draw, or gives nil.
+func (r *Rules) Draw(g *stats.Game) *phrase.Phrase { return r.follow(g).drawn }

@@ -286,9 +286,8 @@ func TestVotesAreAllowedInTheirTime(t *testing.T) {
 	require.ErrorContains(t, rules(W3MMD).CheckForfeit(play(3, 1)), "two teams")
 	require.NoError(t, r.CheckRemake(now(-5)))
 	require.ErrorIs(t, r.CheckRemake(now(20, quit(10, 0))), ErrDecided)
-	why, drawn := r.Draw(now(20, quit(10, 0)))
-	require.True(t, drawn)
-	require.Equal(t, "p0 left early", why)
+	require.EqualError(t, r.Draw(now(20, quit(10, 0))), "p0 left early")
+	require.Nil(t, r.Draw(now(20)))
 }
 
 func BenchmarkOutcomeAndChanges(b *testing.B) {

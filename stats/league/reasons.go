@@ -1,34 +1,27 @@
 package league
 
 import (
-	"slices"
-	"strings"
+	"cmp"
 
 	"wisp/stats/phrase"
 )
 
-// The reasons that are told in chat: why a game is drawn, and why one is pending.
-const (
-	disputed    phrase.Form = "it is disputed: %s"
-	notVerified phrase.Form = "%s was not verified"
-	faultDraw   phrase.Form = "a desync, a host failure or a mass disconnect broke it"
-	fellShort   phrase.Form = "a team fell short too soon"
-	leftEarly   phrase.Form = "%s left early"
-	leftLoading phrase.Form = "%s left while loading"
-	remade      phrase.Form = "the players voted for a remake"
+// Why a game is drawn, whoever is to blame.
+var (
+	faultDraw = phrase.New("a desync, a host failure or a mass disconnect broke it")
+	fellShort = phrase.New("a team fell short too soon")
+	remade    = phrase.New("the players voted for a remake")
 )
 
-// Reason gives the words of Draw or of an Outcome, which are stored in English, for a player to read.
-func Reason(why string) *phrase.Phrase {
-	return phrase.Read(why, disputed, notVerified, faultDraw, fellShort, leftEarly, leftLoading, remade)
-}
-
-var causes = []Cause{ByFault, WhileLoading, AfterResult, AfterBansOff, Early, Resigned, Midgame, TeamShort}
+// BanReason is the reason that is stored with a ban for such a leave.
+func (c Cause) BanReason() string { return "left " + string(c) }
 
 // BanReason gives a ban's stored reason for a player to read. Only that of a leaver's ban is translated.
-func BanReason(reason string) *phrase.Phrase {
-	if cause, ok := strings.CutPrefix(reason, "left "); ok && slices.Contains(causes, Cause(cause)) {
-		return phrase.New("left %s", phrase.Read(cause, phrase.Form(cause)))
+func BanReason(stored string) *phrase.Phrase {
+	for _, c := range []Cause{ByFault, WhileLoading, AfterResult, AfterBansOff, Early, Resigned, Midgame, TeamShort} {
+		if stored == c.BanReason() {
+			return phrase.New("left %s", phrase.New(string(c), nil...))
+		}
 	}
-	return phrase.New("%s", reason)
+	return phrase.New("%s", cmp.Or(stored, "-"))
 }

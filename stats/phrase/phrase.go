@@ -4,8 +4,6 @@ package phrase
 
 import (
 	"fmt"
-	"regexp"
-	"strings"
 	"time"
 )
 
@@ -50,35 +48,4 @@ func Duration(d time.Duration) *Phrase {
 		return New("%dm%ds", minutes, seconds)
 	}
 	return New("%ds", seconds)
-}
-
-// Form is the format of a phrase that is stored, or sent to another machine,
-// as English text. Its only verb is %s.
-type Form string
-
-// Fill gives the English text.
-func (f Form) Fill(words ...string) string {
-	var text strings.Builder
-	for i, literal := range strings.Split(string(f), "%s") {
-		if i > 0 {
-			text.WriteString(words[i-1])
-		}
-		text.WriteString(literal)
-	}
-	return text.String()
-}
-
-// Read undoes Fill for the first form that fits. Any other text stays as it is in every language.
-func Read(text string, forms ...Form) *Phrase {
-	for _, form := range forms {
-		pattern := strings.ReplaceAll(regexp.QuoteMeta(string(form)), "%s", "(.*?)")
-		if match := regexp.MustCompile("(?s)^" + pattern + "$").FindStringSubmatch(text); match != nil {
-			p := &Phrase{format: string(form)}
-			for _, word := range match[1:] {
-				p.args = append(p.args, word)
-			}
-			return p
-		}
-	}
-	return New("%s", text)
 }

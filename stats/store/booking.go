@@ -125,7 +125,7 @@ func (t *tx) banLeaver(g *stats.Game, j *judged, i int) error {
 		return err
 	}
 	ban := Ban{
-		Target: Target{Player: g.Players[i].Identity}, Reason: "left " + string(j.entry.Parts[i].Cause),
+		Target: Target{Player: g.Players[i].Identity}, Reason: j.entry.Parts[i].Cause.BanReason(),
 		At: at, Until: at, GameKey: g.Key, GameName: g.Name, League: j.book.Name,
 	}
 	if _, err := t.addBan(ban, sql.NullInt64{Int64: int64(played), Valid: true}); err != nil {

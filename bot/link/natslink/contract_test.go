@@ -67,7 +67,7 @@ func newContract(t *testing.T, kind string) contract {
 	agent := c.agent(c.invite("eu1"))
 	h := c.newHost(agent)
 	// A lookup may be lost until the host goes by its copy.
-	c.office.access.Bans = []link.Ban{{Player: stats.Identity{Realm: stats.LAN, Name: "Banned"}, Why: "You are banned."}}
+	c.office.access.Bans = []link.Banned{{Player: stats.Identity{Realm: stats.LAN, Name: "Banned"}, Ban: banned("You are banned.")}}
 	c.startHub()
 	background(t, func(ctx context.Context) error { return agent.Run(ctx, h) })
 	background(t, func(ctx context.Context) error { return h.Run(ctx, agent) })

@@ -37,6 +37,8 @@ var (
 	ann   = stats.Identity{Realm: "practice", Name: "Ann"}
 )
 
+func banned(reason string) link.Ban { return link.Ban{Kind: link.StoredBan, Reason: reason} }
+
 func eventually(tb testing.TB, what string, holds func() bool) {
 	tb.Helper()
 	require.Eventually(tb, holds, patience, 5*time.Millisecond, what)
@@ -97,7 +99,7 @@ func (o *office) Ratings(context.Context) ([]link.Ratings, error) {
 
 func (o *office) Lookup(_ context.Context, j link.Joiner) (link.Profile, error) {
 	if j.Name == "Banned" {
-		return link.Profile{Ban: "You are banned."}, nil
+		return link.Profile{Ban: banned("You are banned.")}, nil
 	}
 	return link.Profile{Country: "SE"}, nil
 }

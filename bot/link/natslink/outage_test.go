@@ -108,9 +108,9 @@ func TestWithoutTheManagerAHostGoesByItsCopies(t *testing.T) {
 	c.office.mu.Lock()
 	c.office.access = link.Access{
 		Staff: []link.Staff{{Identity: named("Boss"), Role: command.Admin, Reserved: true}},
-		Bans: []link.Ban{
-			{Player: named("Leaver"), Why: "left"}, {Player: named("Reformed"), Why: "long ago", Until: time.Now()},
-			{Range: netip.MustParsePrefix("192.0.2.0/24"), Why: "range"},
+		Bans: []link.Banned{
+			{Player: named("Leaver"), Ban: banned("left")}, {Player: named("Reformed"), Ban: link.Ban{Kind: link.StoredBan, Until: time.Now()}},
+			{Range: netip.MustParsePrefix("192.0.2.0/24"), Ban: banned("range")},
 		},
 	}
 	c.office.mu.Unlock()
@@ -121,9 +121,9 @@ func TestWithoutTheManagerAHostGoesByItsCopies(t *testing.T) {
 	for joiner, want := range map[link.Joiner]link.Profile{
 		{Identity: named("ANN"), League: "dota"}:      rated(1720),
 		{Identity: named("Stranger"), League: "dota"}: rated(1500),
-		{Identity: named("leaver")}:                   {Ban: "left"},
+		{Identity: named("leaver")}:                   {Ban: banned("left")},
 		{Identity: named("Reformed")}:                 {},
-		{Identity: named("Other"), Address: inRange}:  {Ban: "range"},
+		{Identity: named("Other"), Address: inRange}:  {Ban: banned("range")},
 		{Identity: named("boss")}:                     {Role: command.Admin, Reserved: true},
 	} {
 		got, err := h.Lookup(t.Context(), joiner)
@@ -202,10 +202,10 @@ func TestHostAndManagerMayDifferInVersion(t *testing.T) {
 		Identity stats.Identity
 		Clan     string
 	}
-	type olderProfile struct{ Ban string }
+	type olderProfile struct{ Ban link.Ban }
 	profile, err := procedure[newerJoiner, olderProfile]{name: lookupCall.name}.call(t.Context(), h.peer, newerJoiner{stats.Identity{Name: "Banned"}, "x"})
 	require.NoError(t, err)
-	assert.Equal(t, "You are banned.", profile.Ban)
+	assert.Equal(t, "You are banned.", profile.Ban.Reason)
 
 	_, err = procedure[none, none]{name: "teleport"}.call(t.Context(), h.peer, false)
 	assert.ErrorContains(t, err, "upgrade its wisp")

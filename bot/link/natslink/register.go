@@ -119,18 +119,18 @@ func indexAccess(access link.Access) accessIndex {
 	for _, s := range access.Staff {
 		x.staff[s.Folded()] = s
 	}
-	for _, ban := range access.Bans {
-		if who := ban.Player.Folded(); who.Name != "" {
-			x.named[who] = append(x.named[who], ban)
+	for _, b := range access.Bans {
+		if who := b.Player.Folded(); who.Name != "" {
+			x.named[who] = append(x.named[who], b.Ban)
 		}
-		if ban.Range.IsValid() {
-			x.ranged[ban.Range.Masked()] = append(x.ranged[ban.Range.Masked()], ban)
+		if b.Range.IsValid() {
+			x.ranged[b.Range.Masked()] = append(x.ranged[b.Range.Masked()], b.Ban)
 		}
 	}
 	return x
 }
 
-func (x *accessIndex) ban(j link.Joiner) string {
+func (x *accessIndex) ban(j link.Joiner) link.Ban {
 	lists := [][]link.Ban{x.named[j.Folded()]}
 	for from, bits := j.Address.Unmap(), 1; bits <= from.BitLen(); bits++ {
 		lists = append(lists, x.ranged[netip.PrefixFrom(from, bits).Masked()])
@@ -138,11 +138,11 @@ func (x *accessIndex) ban(j link.Joiner) string {
 	for _, bans := range lists {
 		for _, ban := range bans {
 			if ban.Until.IsZero() || time.Now().Before(ban.Until) {
-				return ban.Why
+				return ban
 			}
 		}
 	}
-	return ""
+	return link.Ban{}
 }
 
 // ratingsIndex holds a league's newcomer under the empty identity.

@@ -69,7 +69,7 @@ func bans(rules *league.Rules, g *stats.Game) (list []store.Ban) {
 	for i, part := range rules.Outcome(g, league.Ruling{}).Parts {
 		if at := g.StartedAt.Add(g.Duration); part.Ban {
 			list = append(list, store.Ban{
-				Key: fmt.Sprint(g.Key, "/", i), Target: store.Target{Player: g.Players[i].Identity}, Reason: "left " + string(part.Cause),
+				Key: fmt.Sprint(g.Key, "/", i), Target: store.Target{Player: g.Players[i].Identity}, Reason: part.Cause.BanReason(),
 				At: at, Until: at.Add(rules.Bans.Length(0, 0)), GameKey: g.Key, GameName: g.Name, League: League,
 			})
 		}

@@ -85,7 +85,11 @@ func (c *course) excuse(p *stats.Player) bool {
 // hitWith gives the teams of all who shared a player's fault, or nothing if the leave was none.
 func (c *course) hitWith(p *stats.Player) []uint8 {
 	if p.Left == stats.LeftDesynced || p.Left == stats.LeftWithHost {
-		return c.leftBetween(p.LeftAt, p.LeftAt, func(why stats.LeaveReason) bool { return why == p.Left })
+		hit := c.leftBetween(p.LeftAt, p.LeftAt, func(why stats.LeaveReason) bool { return why == p.Left })
+		if p.Left == stats.LeftDesynced && len(hit) == 1 {
+			return nil // or any one client could draw a game with a wrong checksum
+		}
+		return hit
 	}
 	if !dropped(p.Left) || c.Leavers.FaultDrops <= 0 {
 		return nil
@@ -118,7 +122,7 @@ func (c *course) leftBetween(from, to time.Duration, such func(stats.LeaveReason
 
 func (c *course) verdict(p *stats.Player) Verdict {
 	v := Verdict{Cause: c.cause(p)}
-	if v.Cause == WhileLoading || v.Cause == AfterResult {
+	if v.Cause == WhileLoading || v.Cause == AfterResult || p.Left == stats.LeftDesynced {
 		return v
 	}
 	kicked := p.Left == stats.LeftVoteKicked || p.Left == stats.LeftKicked

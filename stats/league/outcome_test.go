@@ -154,7 +154,9 @@ func TestFaultsPunishNobody(t *testing.T) {
 	drop := func(played int, who ...int) fact { return leave(stats.LeftDisconnected, played, who...) }
 	low := ancient(2000, stats.Sentinel, "25%")
 	tell(t, rules(DotA), 2, 5, []story{
-		{"desync", facts(leave(stats.LeftDesynced, 1000, 0), quit(1001, 1), end), nil, nil, nil},
+		{"desync", facts(leave(stats.LeftDesynced, 1000, 0, 2), quit(1001, 1), end), nil, nil, nil},
+		{"one wrong checksum draws nothing", facts(leave(stats.LeftDesynced, 1000, 5), end), sentinel, nil, nil},
+		{"a lone desync as early as any leave would draw", facts(leave(stats.LeftDesynced, 10, 5), end), nil, nil, nil},
 		{"host crash", facts(leave(stats.LeftWithHost, 1000, everybody...)), nil, nil, nil},
 		{"host crash with a low ancient", facts(low, leave(stats.LeftWithHost, 2100, everybody...)), nil, nil, nil},
 		{"host closes a finished game", facts(end, leave(stats.LeftWithHost, 3060, everybody...)), sentinel, nil, nil},

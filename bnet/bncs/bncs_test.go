@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"net/netip"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -62,6 +63,19 @@ func TestCutPacketsAreErrors(t *testing.T) {
 				require.ErrorIs(t, err, wire.ErrShort, "%T cut to %d bytes", p, size)
 			}
 		}
+	}
+}
+
+func TestRostersThatOverflowAPacketKeepTheirWholeEntries(t *testing.T) {
+	member := ClanMember{Name: "fifteen-letters", PlaceName: "a channel with a very long name"}
+	friend := Friend{Name: member.Name}
+	for sent, want := range map[string]Packet{
+		string(Append(nil, ClanListReply{Members: slices.Repeat([]ClanMember{member}, 100)})): ClanListReply{Members: slices.Repeat([]ClanMember{member}, 61)},
+		string(Append(nil, FriendsListReply{slices.Repeat([]Friend{friend}, 200)})):           FriendsListReply{slices.Repeat([]Friend{friend}, 133)},
+	} {
+		got, err := DecodeServer(wire.Frame(sent[:MaxPacket-1] + "\x00"))
+		require.NoError(t, err)
+		assert.Equal(t, want, got)
 	}
 }
 

@@ -30,7 +30,6 @@ func (EnterChatReply) decode(r *wire.Reader) Packet {
 // Flags of JoinChannel.
 const (
 	JoinExisting = 0
-	JoinFirst    = 1
 	JoinCreate   = 2
 )
 
@@ -67,7 +66,6 @@ const (
 	EventUserLeft          EventKind = 0x03
 	EventWhisper           EventKind = 0x04
 	EventTalk              EventKind = 0x05
-	EventBroadcast         EventKind = 0x06
 	EventChannel           EventKind = 0x07
 	EventUserFlags         EventKind = 0x09
 	EventWhisperSent       EventKind = 0x0A // an echo, whose User is the recipient
@@ -76,7 +74,6 @@ const (
 	EventChannelRestricted EventKind = 0x0F
 	EventInfo              EventKind = 0x12
 	EventError             EventKind = 0x13
-	EventEmote             EventKind = 0x17
 )
 
 // ChatEvent (0x0F) is anything that happens in chat.
@@ -99,6 +96,19 @@ func (p ChatEvent) appendBody(b []byte) []byte {
 
 func (ChatEvent) decode(r *wire.Reader) Packet {
 	return ChatEvent{EventKind(r.Uint32()), r.Uint32(), r.Uint32(), [3]uint32{r.Uint32(), r.Uint32(), r.Uint32()}, r.Text(), r.Text()}
+}
+
+// decodeRoster reads a list of friends or clan members. PvPGN cuts one that
+// overflows MaxPacket and leaves its count, so there the whole entries are kept.
+func decodeRoster[T any](r *wire.Reader, entry func(*wire.Reader) T) []T {
+	const cookieSize = 4
+	full := wire.HeaderSize+cookieSize+r.Len() >= MaxPacket
+	entries := decodeList(r, uint32(r.Uint8()), entry)
+	if full && r.Err() != nil {
+		r.Reset(nil)
+		return entries[:len(entries)-1]
+	}
+	return entries
 }
 
 // FriendsList (0x65) asks for the account's friends.
@@ -134,7 +144,7 @@ func (p FriendsListReply) appendBody(b []byte) []byte {
 }
 
 func (FriendsListReply) decode(r *wire.Reader) Packet {
-	return FriendsListReply{decodeList(r, uint32(r.Uint8()), func(r *wire.Reader) Friend {
+	return FriendsListReply{decodeRoster(r, func(r *wire.Reader) Friend {
 		return Friend{r.Text(), r.Uint8(), r.Uint8(), w3gs.Product(r.Uint32()), r.Text()}
 	})}
 }
@@ -173,7 +183,7 @@ func (p ClanListReply) appendBody(b []byte) []byte {
 }
 
 func (ClanListReply) decode(r *wire.Reader) Packet {
-	return ClanListReply{r.Uint32(), decodeList(r, uint32(r.Uint8()), func(r *wire.Reader) ClanMember {
+	return ClanListReply{r.Uint32(), decodeRoster(r, func(r *wire.Reader) ClanMember {
 		return ClanMember{r.Text(), r.Uint8(), r.Uint8(), r.Text()}
 	})}
 }

@@ -3,7 +3,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"wisp/bot/realm"
@@ -35,15 +34,6 @@ func (c *Config) completeCluster() error {
 			return fmt.Errorf("realm %q: the chat account is the manager's; list this host's own accounts under host_accounts", r.Name)
 		case !role.Hosts() && len(r.HostAccounts) > 0:
 			return fmt.Errorf(`realm %q: a manager hosts nothing; move host_accounts to the hosts, or set cluster.role = "both"`, r.Name)
-		}
-	}
-	return nil
-}
-
-func (c *Config) expandInvitation() error {
-	if match := envReference.FindStringSubmatch(c.Cluster.Invitation); match != nil {
-		if c.Cluster.Invitation = os.Getenv(match[1]); c.Cluster.Invitation == "" {
-			return fmt.Errorf("cluster.invitation needs the environment variable %s, which is not set; set it, or write the invitation in the config", match[1])
 		}
 	}
 	return nil

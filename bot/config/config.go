@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"net"
 	"os"
@@ -91,25 +90,16 @@ func Load(path string) (*Config, error) {
 }
 
 func read(path string) (string, error) {
-	f, err := os.Open(path)
+	text, err := tomlfile.Read(path, maxFileSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		if absolute, absErr := filepath.Abs(path); absErr == nil {
 			path = absolute
 		}
 		return "", fmt.Errorf("there is no config at %s (%w); name one with -c FILE", path, fs.ErrNotExist)
-	}
-	if err != nil {
+	} else if err != nil {
 		return "", fmt.Errorf("cannot read the config: %w", err)
 	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, maxFileSize+1))
-	if err != nil {
-		return "", fmt.Errorf("cannot read the config: %w", err)
-	}
-	if len(data) > maxFileSize {
-		return "", fmt.Errorf("%s is larger than 1 MiB, so it is no config; name one with -c FILE", path)
-	}
-	return string(data), nil
+	return text, nil
 }
 
 func (c *Config) paths() []*string {
@@ -194,23 +184,26 @@ var envReference = regexp.MustCompile(`^\$\{(\w+)\}$`)
 
 // ExpandPasswords replaces each password that reads ${NAME} with that environment variable.
 func (c *Config) ExpandPasswords() error {
-	for i := range c.Realms {
-		r := &c.Realms[i]
-		passwords := []*string{&r.Account.Password}
-		for j := range r.HostAccounts {
-			passwords = append(passwords, &r.HostAccounts[j].Password)
-		}
-		for _, password := range passwords {
-			if match := envReference.FindStringSubmatch(*password); match != nil {
-				value := os.Getenv(match[1])
-				if value == "" {
-					return fmt.Errorf("realm %q needs the environment variable %s, which is not set; set it, or write the password in the config", r.Name, match[1])
-				}
-				*password = value
-			}
+	var err error
+	expand := func(secret *string, user string) {
+		if match := envReference.FindStringSubmatch(*secret); match == nil || err != nil {
+			return
+		} else if value := os.Getenv(match[1]); value != "" {
+			*secret = value
+		} else {
+			err = fmt.Errorf("%s needs the environment variable %s, which is not set; set it, or write its value in the config", user, match[1])
 		}
 	}
-	return c.expandInvitation()
+	for i := range c.Realms {
+		r := &c.Realms[i]
+		user := fmt.Sprintf("realm %q", r.Name)
+		expand(&r.Account.Password, user)
+		for j := range r.HostAccounts {
+			expand(&r.HostAccounts[j].Password, user)
+		}
+	}
+	expand(&c.Cluster.Invitation, "cluster.invitation")
+	return err
 }
 
 // DatabasePath is the SQLite file.

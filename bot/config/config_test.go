@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
 	"wisp/bot/config"
@@ -127,6 +128,11 @@ func TestFilesAsPeopleSaveThemGiveTheSameSettings(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, want, got)
 	})
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(sample) // as PowerShell's > writes
+	require.NoError(t, err)
+	got, err := loadIn(t, dir, wide)
+	require.NoError(t, err)
+	require.Equal(t, want, got)
 }
 
 func TestEachMistakeIsNamedWithItsCure(t *testing.T) {
@@ -163,7 +169,7 @@ func TestEachMistakeIsNamedWithItsCure(t *testing.T) {
 		{`name = "League"`, ``, `autohost, entry 1: name is missing`},
 		{`"League"`, "'x'\nstart_at = 25", `autohost, entry 1: start_at is 25`},
 		{`"League"`, "'x'\nstart_at = '10'", `line 30: autohost.start_at: write a whole number`},
-		{`"League"`, "'x'\n" + strings.Repeat("#\n", 1<<19), `larger than 1 MiB`},
+		{`"League"`, "'x'\n" + strings.Repeat("#\n", 1<<19), `at most 1.0 MiB`},
 	} {
 		require.Contains(t, sample, c.old)
 		_, err := loadIn(t, t.TempDir(), strings.Replace(sample, c.old, c.new, 1))

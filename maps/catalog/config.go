@@ -9,9 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"wisp/maps/tomlfile"
 )
 
@@ -69,14 +66,10 @@ func readConfig(path string) (Config, error) {
 	} else if err != nil {
 		return config, err
 	}
-	if !stat.Mode().IsRegular() || stat.Size() > maxConfigSize {
-		return config, fmt.Errorf("not a text file of at most %d KiB", maxConfigSize>>10)
+	if !stat.Mode().IsRegular() { // opening a pipe would wait for ever
+		return config, errors.New("not a file")
 	}
-	raw, err := os.ReadFile(path)
-	if err != nil {
-		return config, err
-	}
-	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(raw))
+	text, err := tomlfile.Read(path, maxConfigSize)
 	if err != nil {
 		return config, err
 	}

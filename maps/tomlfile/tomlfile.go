@@ -6,7 +6,10 @@ import (
 	"encoding"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
+	"os"
+	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
@@ -16,6 +19,9 @@ import (
 
 	"github.com/BurntSushi/toml"
 	"github.com/agnivade/levenshtein"
+	"github.com/dustin/go-humanize"
+	utf "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const backslashCure = `in double quotes a backslash starts an escape; write a Windows path in single quotes, as 'C:\wisp\maps'`
@@ -35,6 +41,23 @@ type node struct {
 }
 
 func (n node) name() string { return n.key[len(n.key)-1] }
+
+// Read gives the text of a settings file of at most limit bytes.
+func Read(path string, limit int64) (string, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, limit+1))
+	if err != nil {
+		return "", err
+	} else if int64(len(data)) > limit {
+		return "", fmt.Errorf("%s is no settings file: one has at most %s", filepath.Base(path), humanize.IBytes(uint64(limit)))
+	}
+	text, _, err := transform.String(utf.BOMOverride(transform.Nop), string(data))
+	return text, err
+}
 
 // Decode lays the settings of text over a struct.
 func Decode[T any](text string, into *T) error {

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"net"
 	"slices"
+	"strconv"
+	"strings"
 
 	"wisp/bnet/auth"
 	"wisp/bnet/bncs"
@@ -40,6 +42,19 @@ var (
 
 // DialFunc opens a connection, as net.Dialer's DialContext does.
 type DialFunc = func(ctx context.Context, network, address string) (net.Conn, error)
+
+// FullAddress checks a realm's address, and adds the usual port if it has none.
+func FullAddress(address string) (string, error) {
+	full := address
+	if !strings.Contains(address, ":") {
+		full += ":6112"
+	}
+	host, port, _ := net.SplitHostPort(full) // a failure leaves no host
+	if number, err := strconv.ParseUint(port, 10, 16); host == "" || number == 0 || err != nil {
+		return address, fmt.Errorf(`address %q is not a host and port; write it like "realm.example.org:6112"`, address)
+	}
+	return full, nil
+}
 
 // Config says how to log on. A stock PvPGN needs the first three fields only.
 type Config struct {

@@ -12,8 +12,6 @@ import (
 	"log/slog"
 	"net"
 	"net/netip"
-	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -28,7 +26,6 @@ const (
 	dialTimeout    = 10 * time.Second
 	greetTimeout   = 30 * time.Second
 
-	realmPort = "6112"
 	// label starts every line that the proxy shows in the game.
 	label = "[wisp proxy] "
 )
@@ -64,12 +61,8 @@ func New(listener net.Listener, opts Options) (*Proxy, error) {
 	if opts.Follow != "" && !bnet.IsAccountName(opts.Follow) {
 		return nil, fmt.Errorf("cannot follow %q, which is not the name of an account", opts.Follow)
 	}
-	host, port, hasPort := strings.Cut(opts.Realm, ":")
-	if !hasPort {
-		port, opts.Realm = realmPort, net.JoinHostPort(host, realmPort)
-	}
-	if _, err := strconv.ParseUint(port, 10, 16); err != nil || host == "" {
-		return nil, fmt.Errorf("%q is not the address of a realm; write it as HOST or HOST:PORT", opts.Realm)
+	if opts.Realm, err = bnet.FullAddress(opts.Realm); err != nil {
+		return nil, err
 	}
 	if opts.Dial == nil {
 		opts.Dial = new(net.Dialer).DialContext

@@ -18,7 +18,6 @@ var (
 	ErrNoAccount = errors.New("every account already holds a lobby")
 	ErrOffline   = errors.New("not logged on to the realm")
 	ErrNameTaken = bnet.ErrNameTaken
-	ErrBadName   = bnet.ErrBadGameName
 	ErrClosed    = errors.New("the lobby is closed")
 )
 

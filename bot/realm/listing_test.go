@@ -78,7 +78,7 @@ func TestRefusedAdvertFreesTheAccountAndReturnsIt(t *testing.T) {
 	simulate(t, practice.Options{}, func(t *testing.T, w *world) {
 		ann := w.user("ann")
 		w.user("rival").host("Taken")
-		for name, want := range map[string]error{"TAKEN": ErrNameTaken, "": ErrBadName, "a\nb": ErrBadName, strings.Repeat("x", 32): ErrBadName} {
+		for name, want := range map[string]error{"TAKEN": ErrNameTaken, "": bnet.ErrBadGameName, "a\nb": bnet.ErrBadGameName, strings.Repeat("x", 32): bnet.ErrBadGameName} {
 			_, err := w.Advertise(t.Context(), advert(name))
 			require.ErrorIs(t, err, want)
 		}
@@ -139,7 +139,7 @@ func TestRename(t *testing.T) {
 		ann, l := w.user("ann"), w.advertise("Old")
 		ann.host("Taken")
 		require.ErrorIs(t, l.Rename(t.Context(), "Taken", false), ErrNameTaken)
-		require.ErrorIs(t, l.Rename(t.Context(), strings.Repeat("x", 32), false), ErrBadName)
+		require.ErrorIs(t, l.Rename(t.Context(), strings.Repeat("x", 32), false), bnet.ErrBadGameName)
 		require.NoError(t, ann.find("Old"))
 
 		require.NoError(t, l.Rename(t.Context(), "New", false))

@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net"
-	"strconv"
-	"strings"
 
 	"wisp/bnet"
 	"wisp/bnet/auth"
@@ -15,10 +12,7 @@ import (
 	"wisp/w3gs"
 )
 
-const (
-	defaultPort    = "6112"
-	defaultChannel = "wisp"
-)
+const defaultChannel = "wisp"
 
 // Account is a realm account.
 type Account struct {
@@ -55,9 +49,7 @@ type Options struct {
 }
 
 func (o Options) withDefaults() Options {
-	if _, _, err := net.SplitHostPort(o.Address); err != nil && !strings.Contains(o.Address, ":") {
-		o.Address = net.JoinHostPort(o.Address, defaultPort)
-	}
+	o.Address, _ = bnet.FullAddress(o.Address) // Validate reports a bad one
 	o.Channel = cmp.Or(o.Channel, defaultChannel)
 	o.GameVersion = cmp.Or(o.GameVersion, w3gs.DefaultVersion)
 	o.Logon = cmp.Or(o.Logon, bnet.LogonPvPGN)
@@ -65,9 +57,9 @@ func (o Options) withDefaults() Options {
 	return o
 }
 
-// accounts lists the chat account and then the pool.
+// accounts lists the chat account and then the pool. A cluster's host has only the pool.
 func (o Options) accounts() []Account {
-	if o.poolOnly() {
+	if o.Account == (Account{}) && len(o.HostAccounts) > 0 {
 		return o.HostAccounts
 	}
 	return append([]Account{o.Account}, o.HostAccounts...)
@@ -79,9 +71,10 @@ func (o Options) Validate() error {
 		return errors.New(`a realm has no name; give it one, such as name = "local"`)
 	}
 	o = o.withDefaults()
+	_, addressErr := bnet.FullAddress(o.Address)
 	_, patternsErr := o.Patterns.Compile()
 	_, keysErr := o.keys()
-	errs := []error{o.validateAddress(), o.validateAccounts(), o.GameVersion.Hostable(), o.Quota.validate(), patternsErr, keysErr}
+	errs := []error{addressErr, o.validateAccounts(), o.GameVersion.Hostable(), o.Quota.validate(), patternsErr, keysErr}
 	if len(o.Channel) > bncs.MaxChannelName {
 		errs = append(errs, fmt.Errorf("channel %q is too long; keep it to %d bytes", o.Channel, bncs.MaxChannelName))
 	}
@@ -90,14 +83,6 @@ func (o Options) Validate() error {
 	}
 	if err := errors.Join(errs...); err != nil {
 		return fmt.Errorf("realm %q: %w", o.Name, err)
-	}
-	return nil
-}
-
-func (o Options) validateAddress() error {
-	host, port, _ := net.SplitHostPort(o.Address)
-	if number, err := strconv.ParseUint(port, 10, 16); host == "" || number == 0 || err != nil {
-		return fmt.Errorf(`address %q is not a host and port; write it like "realm.example.org:6112"`, o.Address)
 	}
 	return nil
 }

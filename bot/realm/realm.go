@@ -130,6 +130,20 @@ func (r *Realm) Status() []AccountStatus {
 	return statuses
 }
 
+// Pool counts the hosting accounts that are logged on, and those of them without a lobby.
+func (r *Realm) Pool() (online, free int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, a := range r.hostAccounts() {
+		if a.link != nil {
+			if online++; a.listing == nil {
+				free++
+			}
+		}
+	}
+	return online, free
+}
+
 // Messages delivers what users say to the bot, without spoof-check traffic.
 // It is never closed. A reader that falls far behind loses the newest.
 func (r *Realm) Messages() <-chan Message { return r.messages }

@@ -143,16 +143,6 @@ func (f *Fold) accept(r record) {
 	}
 }
 
-// Winner is the side that has been reported to have won, or "". It is one
-// client's word, and no reason to end a game.
-func (f *Fold) Winner() stats.Side { return f.winner }
-
-// Started gives the game time at which the creeps spawned, if they have.
-func (f *Fold) Started() (at time.Duration, ok bool) { return f.startAt, f.started }
-
-// Ancient is the lowest health, in percent, reported for a side's ancient.
-func (f *Fold) Ancient(side stats.Side) int { return f.ancients[side] }
-
 // Result ends the fold. It gives the result of a game that lasted until end, its
 // timeline, and the reasons to doubt it. The result is nil if the map is not DotA.
 func (f *Fold) Result(end time.Duration) (result *stats.DotA, events []stats.Event, disputes []string) {

@@ -100,20 +100,6 @@ func TestHonestGame(t *testing.T) {
 	require.Equal(t, "bottom ranged barracks", events[2].Detail)
 }
 
-func TestLiveView(t *testing.T) {
-	m := newMatch()
-	_, started := m.Started()
-	require.False(t, started)
-	m.send("Data", "GameStart", 1)
-	m.send("Data", "Tree", 50)
-	at, _ := m.Started()
-	require.Equal(t, m.now, at)
-	require.Equal(t, []int{50, 100}, []int{m.Ancient(stats.Sentinel), m.Ancient(stats.Scourge)})
-	require.Empty(t, m.Winner())
-	m.sentinelWins()
-	require.Equal(t, stats.Sentinel, m.Winner())
-}
-
 func TestOtherMapsHaveNoResult(t *testing.T) {
 	result, _, _ := newMatch().end()
 	require.Nil(t, result)
@@ -196,7 +182,6 @@ func TestForgedRecordsAreKeptAsEvidenceAndNotCounted(t *testing.T) {
 			m.from(forger, "Data", "Hero1", 9)
 		}
 		m.from(forger, "Global", "Winner", 2)
-		require.Empty(t, m.Winner())
 		m.sentinelWins()
 		result, events, disputes := m.end()
 		require.Equal(t, stats.Sentinel, result.Winner)
@@ -230,7 +215,8 @@ func TestHandoverAllowsForALeaveInFlight(t *testing.T) {
 	m.from(3, "Global", "Winner", 1)
 	m.now += time.Minute
 	m.Leave(m.now, pid(2))
-	require.Empty(t, m.Winner(), "becoming the sender does not bless an old forgery")
+	result, _, _ = m.end()
+	require.Empty(t, result.Winner, "becoming the sender does not bless an old forgery")
 }
 
 func TestDoubtfulResultKeepsItsWinner(t *testing.T) {

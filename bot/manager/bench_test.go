@@ -1,11 +1,8 @@
 package manager_test
 
 import (
-	"flag"
 	"fmt"
 	"net/netip"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -13,13 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"wisp/bot/link"
-	"wisp/bot/manager"
-	"wisp/stats/league"
 	"wisp/stats/store"
-	"wisp/stats/store/sample"
 )
-
-var benchGames = flag.Int("games", 20_000, "games in the database of BenchmarkStandings, with a fifth as many players")
 
 func timeEach(b *testing.B, work func(n int)) {
 	var times []time.Duration
@@ -50,31 +42,4 @@ func BenchmarkJoinWith100000Bans(b *testing.B) {
 		require.NoError(b, err)
 		require.Equal(b, n%2 == 0, profile.Ban.Bars())
 	})
-}
-
-// BenchmarkStandings keeps its database in WISP_BENCH_DIR, if that is set, and shares it with the store's benchmarks.
-func BenchmarkStandings(b *testing.B) {
-	w := newWorld(b)
-	season := sample.Season{Games: *benchGames, Players: *benchGames / 5, End: time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC), Brief: true}
-	if dir := os.Getenv("WISP_BENCH_DIR"); dir != "" {
-		w.dir = dir
-	}
-	path := filepath.Join(w.dir, fmt.Sprintf("league-%d.db", season.Games))
-	var err error
-	w.db, err = store.Open(b.Context(), path)
-	require.NoError(b, err)
-	defer w.db.Close()
-	info, err := store.Inspect(b.Context(), path)
-	require.NoError(b, err)
-	if info.Games < season.Games {
-		require.NoError(b, season.Fill(b.Context(), w.db))
-	}
-	w.east.options.Name = sample.Realm
-	require.NoError(b, w.build(manager.Settings{Leagues: []league.Rules{sample.Rules()}}))
-	for _, name := range []string{"sd", "psr"} {
-		b.Run(name, func(b *testing.B) {
-			timeEach(b, func(n int) { w.root(name + " " + sample.Player(n*7919%(season.Players/2)).Name) })
-		})
-	}
-	b.Run("top", func(b *testing.B) { timeEach(b, func(int) { w.root("top") }) })
 }

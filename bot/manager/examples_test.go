@@ -78,7 +78,7 @@ func TestASavedGameIsHostedPrivatelyOnItsMapWithItsPlayers(t *testing.T) {
 	})
 }
 
-func writeSavedGame(t *testing.T, savePath, replayPath string) {
+func writeSavedGame(t testing.TB, savePath, replayPath string) {
 	stat := w3gs.StatString{MapPath: `Maps\Download\legion.w3x`, HostName: "bot", MapSHA1: make([]byte, 20)}
 	table := w3gs.SlotTable{Playable: 2, Slots: []w3gs.Slot{{Player: 2, Status: w3gs.SlotTaken}, {Player: 3, Status: w3gs.SlotTaken, Team: 1, Color: 1}}}
 	create := func(path string) *os.File {

@@ -1,65 +1,114 @@
 package web_test
 
 import (
-	"cmp"
-	"flag"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"wisp/stats/store"
 	"wisp/stats/store/sample"
+	"wisp/testdata/leaguebench"
 )
 
-var benchGames = flag.Int("games", 20_000, "games in the database of BenchmarkPages, with a fifth as many players")
-
-// benchTargets has {game}, {player} and {depth} drawn anew for each request.
-var benchTargets = []string{
-	"/", "/live", "/ladder", "/ladder?offset={depth}", "/ladder?sort=win_rate&order=asc&offset={depth}", "/ladder?q=fang1&sort=kda", "/ladder?q=nobody",
-	"/games", "/games?before={game}", "/games?map=Simulated+DotA&before={game}", "/games/{game}", "/games/{game}/kills.svg", "/games/{game}/buildings.svg",
-	"/players?q=storm", "/players?offset={depth}", "/players/{player}", "/players/{player}?before={game}", "/players/{player}/rating.svg?league=simulated",
-	"/heroes", "/maps", "/months.svg", "/bans", "/bans?past=true&before={depth}", "/admin", "/admin/log",
-	"/api/v1/live", "/api/v1/ladder?offset={depth}&limit=500", "/api/v1/games?before={game}&limit=500", "/api/v1/games/{game}",
-	"/api/v1/players?q=storm&limit=500", "/api/v1/players/{player}", "/api/v1/players/{player}/games?limit=100", "/api/v1/heroes", "/api/v1/maps",
-	"/api/v1/bans?past=true&limit=500", "/api/v1/ladder.csv", "/api/v1/games.csv?before={game}&limit=500", "/api/v1/bans.csv?past=true&limit=500",
+// queries are tried, besides none, on each page and API call with that path. {id}, {name} and {depth} are drawn anew each round.
+var queries = map[string][]string{
+	"/ladder": {
+		"offset={depth}", "offset={depth}&limit=500", "order=asc", "sort=games", "sort=kda", "sort=win_rate&order=asc&offset={depth}", "sort=kda&offset={depth}",
+		"q=nobody", "q=fang1", "q=o", "q=o&sort=kda&offset={depth}",
+	},
+	"/games":                             {"before={id}&limit=500", "map=Simulated+DotA&before={id}", "map=none"},
+	"/players":                           {"q=storm&limit=500", "q=nobody", "offset={depth}"},
+	"/players/{realm}/{name}":            {"before={id}"},
+	"/players/{realm}/{name}/games":      {"before={id}&limit=100"},
+	"/players/{realm}/{name}/rating.svg": {"wide"},
+	"/bans":                              {"past=true&limit=500", "past=true&before={depth}"},
+	"/admin":                             {"list=pending&before={id}", "list=reports&limit=500"},
+	"/admin/log":                         {"before={depth}&limit=500"},
 }
 
-// BenchmarkPages shares the database that the store's benchmarks keep in WISP_BENCH_DIR.
+// tour is one round of requests.
+type tour struct {
+	*fixture
+	survey leaguebench.Survey
+	values *strings.Replacer
+	bearer string
+	posted []string
+}
+
+func (t *tour) visit(method, pattern, target, body string) (w *httptest.ResponseRecorder) {
+	target = t.values.Replace(target)
+	t.survey.Time(method+" "+pattern, func() { w = t.do(method, target, body, "Authorization", t.bearer) })
+	require.True(t, w.Code < http.StatusBadRequest || pattern == "/", "%s: %d", target, w.Code)
+	return w
+}
+
+func (t *tour) read(path string) {
+	target := strings.TrimSuffix(path, "{$}")
+	if path == "/" {
+		target = "/nothing"
+	}
+	t.visit(http.MethodGet, path, target+"?league="+sample.League, "")
+	for _, query := range queries[strings.TrimSuffix(strings.TrimPrefix(path, "/api/v1"), ".csv")] {
+		t.visit(http.MethodGet, path+"?"+query, target+"?league="+sample.League+"&"+query, "")
+	}
+}
+
+// post gives the audit entry that was made last.
+func (t *tour) post(path string, id int64, body string) store.AuditEntry {
+	t.visit(http.MethodPost, path, strings.Replace(path, "{id}", fmt.Sprint(id), 1), body)
+	require.NotContains(t, t.do(http.MethodGet, "/admin/login", "").Body.String(), "callout bad", path)
+	t.posted = append(t.posted, "POST "+path)
+	entries, err := t.db.Audit(t.Context(), store.Page{Size: 1})
+	require.NoError(t, err)
+	return entries[0]
+}
+
+// change takes back all that it does.
+func (t *tour) change(game int64) {
+	const undo = "/admin/log/{id}/undo"
+	t.post("/admin/logout", 0, "")
+	t.post("/admin/login", 0, "code="+t.code(admin))
+	t.post(undo, t.post("/admin/games/{id}/void", game, "").ID, "")
+	t.post(undo, t.post("/admin/games/{id}/winner", game, "team=1").ID, "")
+	t.post(undo, t.post("/admin/reports/{id}/resolve", 1, "").ID, "")
+	t.post("/admin/bans/{id}/lift", t.post("/admin/bans", 0, "realm=a&name=b&length=1d").Target, "")
+	t.post(undo, t.post("/api/v1/bans", 0, `{"address": "192.0.2.0/24", "length": "1d"}`).ID, "")
+	t.post("/api/v1/lobbies", 0, `{"name": "final"}`)
+	t.post("/admin/close", 0, "key=final")
+}
+
+// BenchmarkPages asks for every route once a round. The players are the hundredth who have played most.
 func BenchmarkPages(b *testing.B) {
-	season := sample.Season{Games: *benchGames, Players: *benchGames / 5, End: time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC), Brief: true}
-	path := filepath.Join(cmp.Or(os.Getenv("WISP_BENCH_DIR"), b.TempDir()), fmt.Sprintf("league-%d.db", season.Games))
-	f := siteOn(b, path)
-	info, err := store.Inspect(b.Context(), path)
-	require.NoError(b, err)
-	if info.Games < season.Games {
-		require.NoError(b, season.Fill(b.Context(), f.db))
-	}
-	began := time.Now()
-	f.get("/ladder")
-	b.Logf("the first ladder took %v", time.Since(began))
+	l, random := leaguebench.Fill(b), rand.New(rand.NewPCG(1, 2))
+	f := siteOn(b, l.Path)
 	f.signIn(f.code(admin))
-	random := rand.New(rand.NewPCG(1, 2))
-	for _, target := range benchTargets {
-		b.Run(target[1:], func(b *testing.B) {
-			var times []time.Duration
-			for b.Loop() {
-				drawn := strings.NewReplacer(
-					"{game}", fmt.Sprint(1+random.IntN(season.Games)), "{depth}", fmt.Sprint(random.IntN(season.Players)),
-					"{player}", sample.Realm+"/"+sample.Player(random.IntN(season.Players/100)).Name, // those with the most games
-				).Replace(target)
-				began := time.Now()
-				f.get(drawn)
-				times = append(times, time.Since(began))
+	t := &tour{fixture: f, survey: leaguebench.Survey{}, bearer: "Bearer " + f.token("bench", admin)}
+	replay := filepath.Join(b.TempDir(), "replay")
+	for round := 0; b.Loop(); round++ {
+		game, err := f.db.SaveGame(b.Context(), l.NewGame()) // with events and chat, and nothing that is cached outlasts it
+		require.NoError(b, err)
+		require.NoError(b, os.WriteFile(replay, make([]byte, 1<<20), 0o600))
+		require.NoError(b, f.replays.Put(game, replay))
+		t.values = strings.NewReplacer(
+			"/games/{id}", fmt.Sprint("/games/", game), "{id}", fmt.Sprint(1+random.IntN(l.Games)), "{depth}", fmt.Sprint(random.IntN(l.Players)),
+			"{realm}", sample.Realm, "{name}", sample.Player(round*7919%(l.Players/100)).Name, "{file}", "site.css",
+		)
+		patterns := append(f.Patterns(), "GET /healthz", "GET /metrics")
+		for _, pattern := range patterns {
+			if path, ok := strings.CutPrefix(pattern, "GET "); ok {
+				t.read(path)
 			}
-			slices.Sort(times)
-			b.ReportMetric(times[len(times)*95/100].Seconds()*1000, "p95-ms")
-		})
+		}
+		t.change(game)
+		require.Subset(b, t.posted, slices.DeleteFunc(patterns, func(p string) bool { return strings.HasPrefix(p, "GET ") }))
 	}
+	t.survey.Report(b)
 }

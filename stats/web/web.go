@@ -69,7 +69,11 @@ func New(cfg Config) (s *Site, err error) {
 	if s.base.Host != "" { // a proxy may have changed the Host header
 		err = crossOrigin.AddTrustedOrigin(s.base.Scheme + "://" + s.base.Host)
 	}
-	s.Handler = withHeaders(crossOrigin.Handler(http.MaxBytesHandler(s.underPrefix(s.routes()), maxBodyBytes)))
+	mux := Probes(cfg.Metrics)
+	for pattern, h := range s.routes() {
+		mux.Handle(pattern, h)
+	}
+	s.Handler = withHeaders(crossOrigin.Handler(http.MaxBytesHandler(s.underPrefix(mux), maxBodyBytes)))
 	return s, err
 }
 
@@ -83,8 +87,14 @@ func Probes(metrics prometheus.Gatherer) *http.ServeMux {
 	return mux
 }
 
-func (s *Site) routes() *http.ServeMux {
-	mux := Probes(s.cfg.Metrics)
+// routes gives the handlers by pattern.
+func (s *Site) routes() map[string]http.Handler {
+	routes := map[string]http.Handler{
+		"POST /admin/login":      s.serve(s.signIn),
+		"POST /admin/logout":     s.serve(s.signOut),
+		"GET /games/{id}/replay": http.HandlerFunc(s.replay),
+		"GET /static/{file}":     http.HandlerFunc(serveStatic),
+	}
 	for pattern, h := range map[string]handler{
 		"/{$}":                               page("home", s.home),
 		"/live":                              fragment("home", "live", s.live),
@@ -105,19 +115,15 @@ func (s *Site) routes() *http.ServeMux {
 		"/admin/login":                       page("login", loginForm),
 		"/":                                  func(*request) (reply, error) { return reply{}, store.ErrNotFound },
 	} {
-		mux.Handle("GET "+pattern, s.serve(s.gated(h)))
+		routes["GET "+pattern] = s.serve(s.gated(h))
 	}
 	for pattern, act := range s.actions() {
-		mux.Handle("POST /admin/"+pattern, s.serve(forAdmins(s.fromForm(act))))
+		routes["POST /admin/"+pattern] = s.serve(forAdmins(s.fromForm(act)))
 	}
 	for pattern, h := range s.api() {
-		mux.Handle(pattern, s.serve(h))
+		routes[pattern] = s.serve(h)
 	}
-	mux.Handle("POST /admin/login", s.serve(s.signIn))
-	mux.Handle("POST /admin/logout", s.serve(s.signOut))
-	mux.HandleFunc("GET /games/{id}/replay", s.replay)
-	mux.HandleFunc("GET /static/{file}", serveStatic)
-	return mux
+	return routes
 }
 
 // underPrefix also serves without the prefix, for proxies that strip it and for probes.

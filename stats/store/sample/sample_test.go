@@ -3,6 +3,7 @@ package sample_test
 import (
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -10,6 +11,8 @@ import (
 	"wisp/stats/store"
 	"wisp/stats/store/sample"
 )
+
+var end = time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func open(tb testing.TB, path string) *store.Store {
 	db, err := store.Open(tb.Context(), path)

@@ -21,6 +21,8 @@ type Game struct {
 	Duration  time.Duration // game time
 	// Elapsed is the real time from StartedAt to the end, if the host saw that. It orders a league's games.
 	Elapsed time.Duration
+	// Lobby is the time for which the lobby was open before StartedAt. The league's rules are those of its opening.
+	Lobby   time.Duration
 	Players []Player // in slot order
 	Chat    []ChatLine
 	Seed    uint32 // of the slot table; by it a replay of this game is recognised

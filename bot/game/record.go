@@ -123,7 +123,7 @@ func (g *Game) snapshot() journal.Snapshot {
 	request, m := g.setup.Request, g.setup.Map
 	game := stats.Game{
 		Key: g.setup.Key, Name: request.Name, Map: request.Map, MapPath: m.Check.Path, Version: request.Version.String(),
-		Owner: g.kept.Owner, Private: request.Private, StartedAt: g.wallTime(), Chat: g.lobby.chat, Seed: g.table.Seed,
+		Owner: g.kept.Owner, Private: request.Private, StartedAt: g.wallTime(), Lobby: g.now, Chat: g.lobby.chat, Seed: g.table.Seed,
 		League: g.leagueName(), Mode: g.kept.Mode, Players: g.seated(),
 	}
 	return journal.Snapshot{Game: game, Version: request.Version, Stat: m.Stat, Type: m.Type, Table: g.table, Fakes: g.fakes()}

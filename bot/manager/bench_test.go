@@ -34,7 +34,7 @@ func BenchmarkJoinWith100000Bans(b *testing.B) {
 		target := store.Target{Player: east(fmt.Sprint("p", 2*n)), Range: store.Only(address(2 * n))}
 		batch.Bans = append(batch.Bans, store.Ban{Key: fmt.Sprint(n), Target: target, By: store.Terminal, At: time.Now()})
 	}
-	_, err := w.db.SaveBatch(b.Context(), batch)
+	_, err := w.db.SaveBatches(b.Context(), slices.Values([]store.Batch{batch}))
 	require.NoError(b, err)
 	timeEach(b, func(n int) {
 		n = n * 7919 % (2 * bans)

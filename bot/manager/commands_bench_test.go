@@ -23,28 +23,29 @@ import (
 // instead replaces the examples that need more than their own line, and takes back what they change.
 // {entry} is the latest in the audit log, {ban} what it names, and {new} the latest game.
 var instead = map[string][]string{
-	"ban":       {"ban troll 3d maphack", "unban troll", "ban 192.0.2.0/24", "liftban {ban}", "ban grubby", "undo {entry}"},
-	"unban":     nil,
-	"liftban":   nil,
-	"bans":      {"bans", "bans grubby"},
-	"addadmin":  {"addadmin moon", "deladmin moon"},
-	"deladmin":  nil,
-	"resolve":   {"resolve 1 warned", "undo {entry}"},
-	"void":      {"void {new}", "undo {entry}", "void 1", "undo {entry}"},
-	"setwinner": {"setwinner {new} scourge", "undo {entry}"},
-	"undo":      nil,
-	"newseason": {"newseason " + sample.League, "undo {entry}"},
-	"rerate":    {"rerate " + sample.League},
-	"top":       {"top", "top10"},
-	"unhost":    {"unhost lobby 0"},
-	"unqueue":   {"ds", "pubby moon waiting", "unqueue moon", "es"},
-	"enforcesg": {"enforcesg first"},
+	"ban":        {"ban troll 3d maphack", "unban troll", "ban 192.0.2.0/24", "liftban {ban}", "ban grubby", "undo {entry}"},
+	"unban":      nil,
+	"liftban":    nil,
+	"bans":       {"bans", "bans grubby"},
+	"addadmin":   {"addadmin moon", "deladmin moon"},
+	"deladmin":   nil,
+	"resolve":    {"resolve 1 warned", "undo {entry}"},
+	"void":       {"void {new}", "undo {entry}", "void 1", "undo {entry}"},
+	"setwinner":  {"setwinner {new} scourge", "undo {entry}"},
+	"undo":       nil,
+	"newseason":  {"newseason " + sample.League, "undo {entry}"},
+	"rerate":     {"rerate " + sample.League},
+	"top":        {"top", "top10"},
+	"autohostmm": {"map simulated", "autohostmm 5 10 1400 1700 DotA"},
+	"unhost":     {"unhost lobby 0"},
+	"unqueue":    {"ds", "pubby moon waiting", "unqueue moon", "es"},
+	"enforcesg":  {"enforcesg first"},
 }
 
 // busyWorld has 500 running games, and 20 lobbies whose players have been looked up.
 func busyWorld(b *testing.B, l leaguebench.League, db *store.Store) *world {
 	w := newWorld(b)
-	w.db, w.east.options.Name = db, sample.Realm
+	w.db, w.east.options.Name, w.maps = db, sample.Realm, append(w.maps, "simulated.w3x")
 	settings := manager.Settings{DefaultMap: "6.83", Leagues: []league.Rules{sample.Rules()}, Options: manager.Options{SavesDir: w.dir}}
 	require.NoError(b, w.build(settings))
 	writeSavedGame(b, filepath.Join(w.dir, "Final.w3z"), filepath.Join(w.dir, "first.w3g"))

@@ -161,6 +161,9 @@ func (m *Manager) open(ctx context.Context, req link.Request) (link.Status, erro
 		return link.Status{}, link.ErrFull
 	}
 	defer release()
+	if req.League != nil { // its rules may have changed while the request waited
+		req.League = cmp.Or(m.settings.Load().league(req.League.Name), req.League)
+	}
 	status, err := m.cfg.Host.Open(ctx, req)
 	if err == nil {
 		m.games.opened(status)

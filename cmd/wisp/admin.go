@@ -52,38 +52,42 @@ func (c *adminCmd) Run(ctx context.Context, out *console) error {
 		return fmt.Errorf("cannot lock the data folder: %w; run this as the bot's user", err)
 	}
 	defer lock.Close()
-	run := askRunningBot
+	line := strings.Join(c.Command, " ")
 	if idle {
-		run = runOnRecords
+		return runOnRecords(ctx, out, cfg, line)
 	}
-	replies, err := run(ctx, cfg, strings.Join(c.Command, " "))
-	for _, reply := range replies {
-		out.line("%s", reply)
-	}
+	replies, err := askRunningBot(ctx, cfg, line)
+	printReplies(out, replies)
 	return err
 }
 
+func printReplies(out *console, replies []string) {
+	for _, reply := range replies {
+		out.line("%s", reply)
+	}
+}
+
 // runOnRecords stands in for the bot, with a manager that has only the database.
-func runOnRecords(ctx context.Context, cfg *config.Config, line string) ([]string, error) {
+func runOnRecords(ctx context.Context, out *console, cfg *config.Config, line string) error {
 	if !cfg.Cluster.Role.Manages() {
-		return nil, errHostHasNoCommands
+		return errHostHasNoCommands
 	}
 	db, err := store.Open(ctx, cfg.DatabasePath())
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer db.Close()
 	m, err := manager.New(ctx, manager.Config{
 		Settings: cfg.ManagerSettings(), GameCommands: game.Commands(), Version: thisBuild().Version, Store: db, Log: slog.New(slog.DiscardHandler),
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	replies, err := m.Command(ctx, line)
-	if err != nil {
-		return replies, err
+	if printReplies(out, replies); err != nil {
+		return err
 	}
-	return replies, db.Settle(ctx)
+	return db.Settle(ctx) // no bot is there to finish a re-rating
 }
 
 func askRunningBot(ctx context.Context, cfg *config.Config, line string) ([]string, error) {

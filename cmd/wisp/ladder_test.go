@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -33,10 +34,11 @@ func TestLadderPrintsTableJSONAndCSV(t *testing.T) {
 			League: "Main", Player: stats.Identity{Realm: "euro", Name: name}, Tally: store.Tally{Rating: 1600 - i, Games: 2, Losses: 2, Streak: -2},
 		})
 	}
-	_, err = db.SaveBatch(t.Context(), batch)
+	_, err = db.SaveBatches(t.Context(), slices.Values([]store.Batch{batch}))
 	require.NoError(t, err)
 	_, err = db.NewSeason(t.Context(), store.Terminal, "main", "Spring")
 	require.NoError(t, err)
+	require.NoError(t, db.Settle(t.Context()))
 
 	out, _ = s.run(0, "ladder", "--top=1")
 	require.Equal(t, "League Main, season 2 Spring\nNobody has a rated game in it.\n", out)

@@ -54,12 +54,12 @@ func (db *DB) History(ctx context.Context, who stats.Identity, page store.Page) 
 				(SELECT flag FROM mmd_players WHERE game_id = g.id AND name = p.name COLLATE NOCASE), '') ELSE '' END,
 			CASE WHEN e.parts IS NULL THEN (SELECT json_group_array(account_id) FROM players
 				WHERE game_id = g.id AND team = p.team AND account_id <> p.account_id) END
-		FROM players p JOIN games g ON g.id = p.game_id
+		FROM plays JOIN players p USING (game_id, position) JOIN games g ON g.id = p.game_id
 		LEFT JOIN dota_players d ON d.game_id = g.id AND d.pid = p.pid
 		LEFT JOIN outcomes o ON o.game_id = g.id
 		LEFT JOIN entries e ON e.league_id = o.league_id AND e.ended_at = o.ended_at AND e.game_key = g.host_key
-		WHERE p.account_id = (SELECT id FROM accounts WHERE realm = ? AND name = ?) AND p.game_id < ?
-		ORDER BY p.game_id DESC LIMIT ?`, who.Realm, who.Name, cmp.Or(page.Before, math.MaxInt64), page.Size)
+		WHERE plays.account_id = (SELECT id FROM accounts WHERE realm = ? AND name = ?) AND plays.game_id < ?
+		ORDER BY plays.game_id DESC LIMIT ?`, who.Realm, who.Name, cmp.Or(page.Before, math.MaxInt64), page.Size)
 }
 
 // scanPart takes result and allies from the league's entry, and outside a league from what the map and the lobby said.

@@ -18,8 +18,8 @@ import (
 	"wisp/stats/store"
 )
 
-// batchSize is the records of one transaction. One is read while one is stored.
-const batchSize = 2000
+// batchSize is the records that are read while as many are stored.
+const batchSize = 500
 
 // Skip is a key, row, column, table or file that was left out.
 type Skip struct {
@@ -123,59 +123,53 @@ func (im *Importer) Close() {
 	}
 }
 
-// Run stores what is not in db yet, a batch at a time, so that it can be
-// interrupted and repeated. With a nil db it only reads and counts.
+// Run stores what is not in db yet, so that it can be interrupted and repeated. With a nil db it only reads and counts.
 func (im *Importer) Run(ctx context.Context, db *store.Store) (Counts, error) {
-	r, batches := im.run, make(chan store.Batch)
-	var games, bans, admins int
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.Go(func() error {
-		for batch := range batches {
-			added, err := save(groupCtx, db, batch)
-			if err != nil {
-				return err
-			}
-			games, bans, admins = games+added.Games, bans+added.Bans, admins+added.Admins
-		}
-		return nil
-	})
-	r.send = func(batch store.Batch) error {
-		select {
-		case batches <- batch:
-		case <-groupCtx.Done():
-		}
-		return groupCtx.Err()
+	r := im.run
+	var err error
+	if db == nil {
+		r.readAll(func(store.Batch) error { return ctx.Err() })
+	} else {
+		err = r.readInto(ctx, db)
 	}
-	layouts[r.Bot].read(r)
-	r.flush()
-	close(batches)
-	err := cmp.Or(group.Wait(), r.err)
-	if db != nil { // even after a failure, since a stale league would wait for the next import
-		err = cmp.Or(err, db.Settle(context.WithoutCancel(ctx)))
-	}
-	if err == nil {
+	if err == nil && r.err == nil {
 		r.reportUnread()
 	}
-	r.counts.NewGames, r.counts.NewBans, r.counts.NewAdmins = games, bans, admins
 	return r.counts, cmp.Or(err, r.err)
 }
 
-func save(ctx context.Context, db *store.Store, batch store.Batch) (store.Added, error) {
-	if db == nil {
-		return store.Added{}, nil
-	}
-	known, err := db.Leagues(ctx)
-	for _, start := range batch.Starts {
-		if err == nil && !slices.ContainsFunc(known, func(name string) bool { return stats.Fold(name) == stats.Fold(start.League) }) {
-			// No game is played in it, so it only holds the ratings until the config gives it rules.
-			holder := league.Rules{Name: start.League, Maps: []string{start.League}, Rating: rating.Options{System: rating.Elo}}
-			known, err = append(known, start.League), db.SetLeagues(ctx, []league.Rules{holder.WithDefaults()})
+func (r *run) readAll(send func(store.Batch) error) {
+	r.send = send
+	layouts[r.Bot].read(r)
+	r.flush()
+}
+
+func (r *run) readInto(ctx context.Context, db *store.Store) error {
+	lasting := context.WithoutCancel(ctx) // an interruption ends the reading, and what has been read is still stored
+	batches := make(chan store.Batch)
+	var added store.Added
+	saving, ctx := errgroup.WithContext(ctx)
+	saving.Go(func() (err error) {
+		added, err = db.SaveBatches(lasting, func(yield func(store.Batch) bool) {
+			for batch := range batches {
+				if !yield(batch) {
+					return
+				}
+			}
+		})
+		return err
+	})
+	r.readAll(func(batch store.Batch) error {
+		select {
+		case batches <- batch:
+		case <-ctx.Done():
 		}
-	}
-	if err != nil {
-		return store.Added{}, err
-	}
-	return db.SaveBatch(ctx, batch)
+		return ctx.Err()
+	})
+	close(batches)
+	err := saving.Wait()
+	r.counts.NewGames, r.counts.NewBans, r.counts.NewAdmins = added.Games, added.Bans, added.Admins
+	return cmp.Or(err, db.Settle(lasting)) // even after a failure, since a stale league would wait for the next import
 }
 
 func (r *run) fail(t *table, err error) {
@@ -253,6 +247,9 @@ func (r *run) addRating(c *cursor, set string, who stats.Identity, tally store.T
 	}
 	if r.counts.Ratings++; !slices.Contains(r.counts.Leagues, set) {
 		r.counts.Leagues = append(r.counts.Leagues, set)
+		// No game is played in a new league, so it only holds the ratings until the config gives it rules.
+		holder := league.Rules{Name: set, Maps: []string{set}, Rating: rating.Options{System: rating.Elo}}
+		r.batch.Leagues = append(r.batch.Leagues, holder.WithDefaults())
 	}
 	r.batch.Starts = append(r.batch.Starts, store.StartingPoint{League: set, Player: who, Tally: tally})
 	r.flushIfFull()

@@ -101,6 +101,7 @@ func checkPDManager(t *testing.T, open func(context.Context) (*Source, error)) {
 	want := store.Tally{Rating: 1612, Highest: 1700, Games: 10, Wins: 6, Losses: 3, Draws: 1, Leaves: 2}
 	assert.Equal(t, want, must(db.Standing(ctx, Ladder, ann)).Tally)
 	must(db.Rerate(ctx, ann, Ladder))
+	require.NoError(t, db.Settle(ctx))
 	assert.Equal(t, want, must(db.Standing(ctx, Ladder, ann)).Tally, "re-rating starts from the imported figures")
 
 	g := must(db.Game(ctx, 1))
@@ -182,7 +183,7 @@ func TestInterruptedImportResumes(t *testing.T) {
 	assert.ErrorIs(t, err, store.ErrNotFound)
 }
 
-var benchGames = flag.Int("games", 20_000, "games that BenchmarkImport imports")
+var benchGames = flag.Int("games", 10_000, "games that BenchmarkImport imports")
 
 func BenchmarkImport(b *testing.B) {
 	path := sqliteFile(b, manyGames(*benchGames))

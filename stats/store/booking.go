@@ -85,11 +85,12 @@ func (t *tx) judgeNew(id int64, g *stats.Game, accounts []int64) (*judged, error
 
 // judge stores a game's outcome, and prepares its entry.
 func (t *tx) judge(b *book, id int64, g *stats.Game, accounts []int64, r ruling) (*judged, error) {
-	o := b.RulesAt(g.StartedAt.UnixMilli()).Outcome(g, r.Ruling)
 	j := &judged{book: b, ruling: r, entry: ledger.Entry{
-		Key: g.Key, Started: g.StartedAt.UnixMilli(), Ended: ended(g), Mode: o.Mode, Parts: o.Parts,
+		Key: g.Key, Started: g.StartedAt.UnixMilli(), Ended: ended(g), Lobby: g.Lobby.Milliseconds(),
 		Marks: each(accounts, func(account int64) ledger.Mark { return ledger.Mark{Account: account} }),
 	}}
+	o := b.RulesAt(j.entry.Opened()).Outcome(g, r.Ruling)
+	j.entry.Mode, j.entry.Parts = o.Mode, o.Parts
 	causes := each(o.Parts, func(p league.Part) string {
 		if p.Cause == league.AfterResult {
 			return ""

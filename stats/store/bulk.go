@@ -6,13 +6,24 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 
 	"wisp/stats"
+	"wisp/stats/league"
 	"wisp/stats/store/query"
 )
 
-// Batch is a part of another bot's history. A few thousand games make a good one.
+const (
+	// bulkGames fill one transaction. Each rewrites most accounts and most of plays, so they must be few.
+	bulkGames = 100_000
+	// bulkCache holds the accounts of a very large league, in KiB. usualCache is SQLite's default.
+	bulkCache, usualCache = 48 << 10, 2000
+)
+
+// Batch is a part of another bot's history.
 type Batch struct {
+	// Leagues are added unless their names are known.
+	Leagues []league.Rules
 	// Games are stored once per Key, and ban nobody. Leave League empty in those
 	// that a starting point sums up already, or they count twice.
 	Games []*stats.Game
@@ -30,48 +41,82 @@ type StartingPoint struct {
 	Tally
 }
 
-// Added counts what was new in a Batch.
+// Added counts what was new in batches.
 type Added struct {
 	Games, Bans, Admins int
 }
 
-// SaveBatch stores a batch whole or not at all. Ratings do not follow until Settle, so call that after the last.
-func (s *Store) SaveBatch(ctx context.Context, batch Batch) (added Added, err error) {
-	err = s.write(ctx, func(t *tx) (err error) {
-		if added.Games, err = countNew(batch.Games, t.importGame); err != nil {
-			return err
-		}
-		if added.Bans, err = countNew(batch.Bans, t.importBan); err != nil {
-			return err
-		}
-		if added.Admins, err = countNew(batch.Admins, t.addAdmin); err != nil {
-			return err
-		}
-		if _, err = countNew(batch.Starts, t.putStart); err != nil {
-			return err
-		}
-		for _, b := range t.leagues {
-			if b != nil && err == nil {
-				err = t.spoil(b)
+// SaveBatches stores each batch whole or not at all, many to a transaction, and keeps other writers
+// waiting. After a failure it still counts what is stored. Ratings do not follow until Settle.
+func (s *Store) SaveBatches(ctx context.Context, batches iter.Seq[Batch]) (added Added, err error) {
+	next, stop := iter.Pull(batches)
+	defer stop()
+	s.setCache(bulkCache)
+	defer s.setCache(usualCache)
+	for batch, more := next(); more; {
+		sum := added
+		err := s.write(ctx, func(t *tx) error {
+			for ; more && sum.Games-added.Games < bulkGames; batch, more = next() {
+				if err := t.saveBatch(batch, &sum); err != nil {
+					return err
+				}
 			}
+			return t.spoilAll()
+		})
+		if err != nil {
+			return added, err
 		}
-		return err
-	})
-	if err != nil {
-		return Added{}, err
+		added = sum
 	}
 	return added, nil
 }
 
-func countNew[T any](records []T, add func(T) error) (n int, err error) {
-	for _, record := range records {
-		if err := add(record); err == nil {
-			n++
-		} else if !errors.Is(err, ErrExists) {
-			return 0, err
+func (s *Store) setCache(kib int) {
+	_, _ = s.writer.Exec(fmt.Sprint("PRAGMA cache_size = ", -kib)) // only speed depends on it
+}
+
+func (t *tx) saveBatch(batch Batch, added *Added) error {
+	var uncounted int
+	for _, save := range []func() error{
+		func() error { return countNew(&uncounted, batch.Leagues, t.importLeague) },
+		func() error { return countNew(&added.Games, batch.Games, t.importGame) },
+		func() error { return countNew(&added.Bans, batch.Bans, t.importBan) },
+		func() error { return countNew(&added.Admins, batch.Admins, t.addAdmin) },
+		func() error { return countNew(&uncounted, batch.Starts, t.putStart) },
+	} {
+		if err := save(); err != nil {
+			return err
 		}
 	}
-	return n, nil
+	return nil
+}
+
+// spoilAll marks the leagues that the transaction has touched.
+func (t *tx) spoilAll() (err error) {
+	for _, b := range t.leagues {
+		if b != nil && err == nil {
+			err = t.spoil(b)
+		}
+	}
+	return err
+}
+
+func (t *tx) importLeague(rules league.Rules) error {
+	if _, err := t.book(rules.Name); !errors.Is(err, ErrNotFound) {
+		return err
+	}
+	return t.setLeague(rules)
+}
+
+func countNew[T any](n *int, records []T, add func(T) error) error {
+	for _, record := range records {
+		if err := add(record); err == nil {
+			*n++
+		} else if !errors.Is(err, ErrExists) {
+			return err
+		}
+	}
+	return nil
 }
 
 func (t *tx) importGame(g *stats.Game) error {

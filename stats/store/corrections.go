@@ -15,21 +15,23 @@ import (
 
 // Correction is a change that an admin has made.
 type Correction struct {
-	AuditID int64 `json:"audit_id"` // by which it can be undone
-	// Stale means that the change is stored, but that the context ended, or
-	// something failed, before the later ratings had followed. Run finishes that.
-	Stale bool `json:"stale"`
+	AuditID int64 // by which it can be undone
+	// Stale means that the later ratings are too many to follow at once. Settle brings them up to date.
+	Stale bool
 }
 
 func (s *Store) correct(ctx context.Context, work func(*tx) (Correction, error)) (c Correction, err error) {
-	err = s.write(ctx, func(t *tx) error {
-		c, err = work(t)
+	err = s.write(ctx, func(t *tx) (err error) {
+		if c, err = work(t); err != nil {
+			return err
+		}
+		leagues, err := t.Leagues(t.ctx)
+		c.Stale = slices.ContainsFunc(leagues, func(l query.League) bool { return l.Stale })
 		return err
 	})
 	if err != nil {
 		return Correction{}, err
 	}
-	c.Stale = s.Settle(ctx) != nil
 	return c, nil
 }
 
@@ -56,7 +58,7 @@ func (s *Store) rule(ctx context.Context, by stats.Identity, id int64, r league.
 		if old.ruling.Void == r.Void && slices.Equal(old.ruling.Winners, r.Winners) {
 			return c, refuse("game %d has that ruling already", id)
 		}
-		if err := old.book.RulesAt(old.entry.Started).CheckRuling(g, r); err != nil {
+		if err := old.book.RulesAt(old.entry.Opened()).CheckRuling(g, r); err != nil {
 			return c, refuse("%v", err)
 		}
 		entry.Subject, entry.Target, entry.Previous = fmt.Sprint("game ", id), id, previous
@@ -82,7 +84,7 @@ func (t *tx) leagueGame(id int64) (g *stats.Game, j *judged, ruling string, err 
 // rejudge books a game under another ruling, in the name of an audit entry.
 func (t *tx) rejudge(g *stats.Game, old *judged, r ruling, auditID int64) error {
 	accounts := each(old.entry.Marks, func(m ledger.Mark) int64 { return m.Account })
-	g.Elapsed = millis(old.entry.Ended - old.entry.Started) // only the entry holds it
+	g.Elapsed, g.Lobby = millis(old.entry.Ended-old.entry.Started), millis(old.entry.Lobby) // only the entry holds them
 	j, err := t.judge(old.book, g.ID, g, accounts, r)
 	if err != nil {
 		return err

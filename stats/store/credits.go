@@ -17,7 +17,6 @@ import (
 type credit struct {
 	query.CreditAccountParams
 	dota           query.CreditDotaParams
-	heroes         []query.CreditHeroParams
 	addresses      []netip.Addr
 	stored, latest string // spellings of the name
 }
@@ -74,8 +73,7 @@ func (t *tx) creditDota(g *stats.Game, accounts []int64, j *judged, n int) {
 		if i < 0 || accounts[i] == 0 {
 			continue
 		}
-		c := t.creditOf(accounts[i])
-		d := &c.dota
+		d := &t.creditOf(accounts[i]).dota
 		d.Games += n
 		d.Kills += n * p.Kills
 		d.Deaths += n * p.Deaths
@@ -91,17 +89,46 @@ func (t *tx) creditDota(g *stats.Game, accounts []int64, j *judged, n int) {
 			result := j.entry.Parts[i].Result
 			decided, won = result == stats.Winner || result == stats.Loser, result == stats.Winner
 		}
+		var wins, losses int
 		if decided && won {
-			d.Wins += n
+			wins = n
 		} else if decided {
-			d.Losses += n
+			losses = n
 		}
-		c.heroes = append(c.heroes, heroCredit(g.Map, p, decided, won, n))
+		d.Wins, d.Losses = d.Wins+wins, d.Losses+losses
+		if p.Hero != "" {
+			h := t.heroOf(p.Hero)
+			h.Map, h.Games, h.Wins, h.Losses = g.Map, h.Games+n, h.Wins+wins, h.Losses+losses
+			h.Kills, h.Deaths, h.Assists = h.Kills+n*p.Kills, h.Deaths+n*p.Deaths, h.Assists+n*p.Assists
+		}
 	}
 }
 
-func (t *tx) putCredits() error {
-	err := t.putHeroes()
+func (t *tx) heroOf(code string) *query.CreditHeroParams {
+	if t.heroes[code] == nil {
+		t.heroes[code] = &query.CreditHeroParams{Hero: code}
+	}
+	return t.heroes[code]
+}
+
+func (t *tx) countActivity(g *stats.Game) error {
+	count := func(kind, name string) error {
+		return t.CountActivity(t.ctx, query.CountActivityParams{
+			Kind: kind, Name: name, DurationMs: g.Duration.Milliseconds(), LastAt: g.StartedAt.UnixMilli(),
+		})
+	}
+	return cmp.Or(count("map", g.Map), count("month", g.StartedAt.UTC().Format("2006-01")))
+}
+
+func (t *tx) putCredits() (err error) {
+	if t.firstGame != 0 {
+		err = t.AddPlaysFrom(t.ctx, t.firstGame)
+	}
+	for _, h := range t.heroes {
+		if err == nil {
+			err = t.CreditHero(t.ctx, *h)
+		}
+	}
 	for _, c := range slices.SortedFunc(maps.Values(t.credits), func(a, b *credit) int { return cmp.Compare(a.ID, b.ID) }) {
 		if err == nil && c.Games > 0 && c.latest != c.stored {
 			err = t.RespellAccount(t.ctx, query.RespellAccountParams{Name: c.latest, ID: c.ID, LastAt: c.LastAt})

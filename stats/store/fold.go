@@ -42,7 +42,7 @@ func decode[Row query.EntriesFromRow | query.EntriesBetweenRow](rows []Row) ([]l
 	entries := make([]ledger.Entry, len(rows))
 	for i := range rows {
 		row := query.EntriesFromRow(rows[i])
-		entries[i] = ledger.Entry{Key: row.GameKey, Started: row.StartedAt, Ended: row.EndedAt, Mode: row.Mode}
+		entries[i] = ledger.Entry{Key: row.GameKey, Started: row.StartedAt, Ended: row.EndedAt, Lobby: row.LobbyMs, Mode: row.Mode}
 		if err := entries[i].Decode(row.Parts); err != nil {
 			return nil, err
 		}
@@ -70,7 +70,7 @@ func (b *book) replay(ctx context.Context, q *query.Queries, l *ledger.Ledger, n
 func (t *tx) putEntries(b *book, entries ...ledger.Entry) error {
 	for _, e := range entries {
 		err := t.PutEntry(t.ctx, query.PutEntryParams{
-			LeagueID: b.ID, EndedAt: e.Ended, GameKey: e.Key, StartedAt: e.Started, Mode: e.Mode, Parts: e.Encode(),
+			LeagueID: b.ID, EndedAt: e.Ended, GameKey: e.Key, StartedAt: e.Started, LobbyMs: e.Lobby, Mode: e.Mode, Parts: e.Encode(),
 		})
 		if err != nil {
 			return err

@@ -12,6 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
@@ -202,7 +203,7 @@ func (h history) store(outer *testing.T, t *rapid.T) (s *Store, ids map[string]i
 	ctx, s, ids := outer.Context(), openLeague(outer), map[string]int64{}
 	t.Cleanup(func() { _ = s.Close() })
 	s.reach = rapid.SampledFrom([]int{defaultReach, 1, 3}).Draw(t, "reach")
-	must(s.SaveBatch(ctx, Batch{Starts: []StartingPoint{{ladderName, player(0), h.start}}}))
+	must(saveBatch(s, Batch{Starts: []StartingPoint{{ladderName, player(0), h.start}}}))
 	require.NoError(t, s.Settle(ctx))
 	turn := rapid.IntRange(0, len(h.games)-1).Draw(t, "turn")
 	for i, g := range rapid.Permutation(h.games).Draw(t, "arrival") {
@@ -232,8 +233,14 @@ func TestVoidGivesTheHistoryWithoutThatGameAndUndoBringsItBack(outer *testing.T)
 		without, i := h, rapid.IntRange(0, len(h.games)-1).Draw(t, "void")
 		without.games = slices.Delete(slices.Clone(h.games), i, i+1)
 		void := must(s.Void(outer.Context(), ann, ids[h.games[i].Key], ""))
+		settle := func(c Correction) {
+			if c.Stale {
+				require.NoError(t, s.Settle(outer.Context()))
+			}
+		}
+		settle(void)
 		without.check(t, s)
-		must(s.Undo(outer.Context(), ann, void.AuditID))
+		settle(must(s.Undo(outer.Context(), ann, void.AuditID)))
 		h.check(t, s)
 	})
 }
@@ -273,9 +280,9 @@ func TestGamesAreStoredDuringARerating(t *testing.T) {
 		games[i] = match(fmt.Sprint(i), time.Duration(i)*time.Hour, 90*time.Minute, i*i%7%2, i%5, 5+i%3, 8+i%7, 15+i%4)
 		save(t, calm, games[i])
 	}
-	must(busy.SaveBatch(ctx, Batch{Games: games[:80]}))
+	must(saveBatch(busy, Batch{Games: games[:80]}))
 	var folding sync.WaitGroup
-	folding.Go(func() { must(busy.Rerate(ctx, ann, ladderName)) })
+	folding.Go(func() { assert.NoError(t, busy.Settle(ctx)) })
 	for _, g := range games[80:] {
 		save(t, busy, g)
 	}
@@ -286,7 +293,7 @@ func TestGamesAreStoredDuringARerating(t *testing.T) {
 func TestRunFinishesAReratingThatWasLeft(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := openLeague(t)
-		must(s.SaveBatch(t.Context(), Batch{Games: []*stats.Game{match("a", 0, time.Hour, 0, 1, 2)}}))
+		must(saveBatch(s, Batch{Games: []*stats.Game{match("a", 0, time.Hour, 0, 1, 2)}}))
 		require.True(t, must(s.Booking(t.Context(), 1)).Stale)
 		runFor(t, s, BackupOptions{Every: league.Off}, time.Second)
 		require.False(t, must(s.Booking(t.Context(), 1)).Stale)

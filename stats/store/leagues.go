@@ -60,8 +60,8 @@ func (t *tx) book(name string) (b *book, err error) {
 }
 
 // SetLeagues makes the configured leagues known, with their defaults filled in.
-// Call it at the start and on a reload. Changed rules hold for the games that
-// start from now on. A league that is left out keeps its standings.
+// Call it at the start and on a reload. Changed rules hold for the lobbies that
+// open from now on. A league that is left out keeps its standings.
 func (s *Store) SetLeagues(ctx context.Context, leagues []league.Rules) error {
 	return s.write(ctx, func(t *tx) error {
 		for _, rules := range leagues {

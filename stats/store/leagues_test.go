@@ -90,7 +90,7 @@ func TestDisputedResultWaitsForARulingThatCanBeUndone(t *testing.T) {
 
 func TestAutomaticBansGrowChainAndFollowCorrections(t *testing.T) {
 	ctx, s := t.Context(), openLeague(t)
-	must(s.SaveBatch(ctx, Batch{Starts: []StartingPoint{{ladderName, player(0), Tally{Rating: 1500, Games: 1500}}}}))
+	must(saveBatch(s, Batch{Starts: []StartingPoint{{ladderName, player(0), Tally{Rating: 1500, Games: 1500}}}}))
 	require.NoError(t, s.Settle(ctx))
 	for _, i := range []int{2, 0, 1} {
 		save(t, s, quit(match(fmt.Sprint(i), time.Duration(i-1)*time.Hour, time.Hour, 0, ten...), 0, 20*time.Minute))
@@ -123,8 +123,26 @@ func TestChangedRulesHoldForLaterGamesUntilARerating(t *testing.T) {
 		save(t, s, match("running", day-time.Minute, time.Hour, 0, 3, 4))
 		save(t, s, match("later", day, time.Hour, 0, 5, 6))
 		require.Equal(t, []int{1484, 1484, 1483}, []int{ratingOf(t, s, 2), ratingOf(t, s, 4), ratingOf(t, s, 6)})
-		must(s.Rerate(ctx, ann, ladderName))
+		require.True(t, must(s.Rerate(ctx, ann, ladderName)).Stale, "the admin does not wait for a full fold")
+		require.NoError(t, s.Settle(ctx))
 		require.Equal(t, []int{1483, 1483, 1483}, []int{ratingOf(t, s, 2), ratingOf(t, s, 4), ratingOf(t, s, 6)})
+	})
+}
+
+func TestALobbyThatWasOpenWhenTheRulesChangedIsBookedByItsOwn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(time.Until(start.Add(day)))
+		ctx, s, rules := t.Context(), openLeague(t), dotaRules()
+		rules.Rating.System, rules.Bans.First = rating.PSRNew, league.Off
+		save(t, s, match("a", 0, time.Hour, 0, 1, 2))
+		require.NoError(t, s.SetLeagues(ctx, []league.Rules{rules}))
+		g := quit(match("promised", day+time.Minute, time.Hour, 0, 3, 4, 5, 6), 0, 20*time.Minute)
+		g.Lobby = 2 * time.Minute
+		b := must(s.SaveResult(ctx, g))
+		require.Len(t, b.Bans, 1)
+		require.Equal(t, 1484, ratingOf(t, s, 6))
+		must(s.Undo(ctx, ann, must(s.Void(ctx, ann, b.GameID, "")).AuditID))
+		require.Equal(t, 1484, ratingOf(t, s, 6))
 	})
 }
 
@@ -137,6 +155,7 @@ func TestNewSeasonArchivesSoftensAndCanBeUndone(t *testing.T) {
 	require.Equal(t, before.Standings, must(s.Ladder(ctx, LadderQuery{League: ladderName, Season: 1})).Standings)
 	require.ErrorIs(t, failure(s.Ladder(ctx, LadderQuery{League: ladderName, Season: 3})), ErrNotFound)
 	must(s.Undo(ctx, ann, began.AuditID))
+	require.NoError(t, s.Settle(ctx))
 	require.Equal(t, before, must(s.Ladder(ctx, LadderQuery{League: ladderName})))
 }
 
@@ -147,10 +166,10 @@ func TestBatchIsStoredWholeAndOnce(t *testing.T) {
 		Bans:   []Ban{{Key: "1", Target: Target{Player: bob}}, {Target: Target{Player: ann}}},
 		Starts: []StartingPoint{{ladderName, player(1), Tally{Rating: 1800, Games: 9, Wins: 9}}},
 	}
-	require.ErrorContains(t, failure(s.SaveBatch(ctx, batch)), "no key")
+	require.ErrorContains(t, failure(saveBatch(s, batch)), "no key")
 	batch.Bans = batch.Bans[:1]
-	require.Equal(t, Added{Games: 2, Bans: 1, Admins: 1}, must(s.SaveBatch(ctx, batch)))
-	require.Zero(t, must(s.SaveBatch(ctx, batch)))
+	require.Equal(t, Added{Games: 2, Bans: 1, Admins: 1}, must(saveBatch(s, batch)))
+	require.Zero(t, must(saveBatch(s, batch)))
 	require.NoError(t, s.Settle(ctx))
 	require.Equal(t, Standing{1, player(1), Tally{Rating: 1800, Highest: 1800, Games: 9, Wins: 9}}, must(s.Standing(ctx, ladderName, player(1))))
 	require.ErrorIs(t, failure(s.PlayerSummary(ctx, player(1))), ErrNotFound)

@@ -66,6 +66,7 @@ func (t *tx) addGame(g *stats.Game) (id int64, j *judged, err error) {
 	if err != nil {
 		return 0, nil, err
 	}
+	t.firstGame = cmp.Or(t.firstGame, id)
 	accounts, err := t.addPlayers(id, g)
 	if err != nil {
 		return 0, nil, err

@@ -47,7 +47,7 @@ const (
 	commonOptions = "_busy_timeout=10000&_mutex=no&_stmt_cache_size=128"
 	// In WAL mode only FULL syncs each commit. Immediate transactions wait for
 	// another process's write, where deferred ones would fail.
-	writerOptions = commonOptions + "&_synchronous=FULL&_foreign_keys=on&_txlock=immediate&_cache_size=-49152"
+	writerOptions = commonOptions + "&_synchronous=FULL&_foreign_keys=on&_txlock=immediate"
 	readerOptions = commonOptions + "&mode=ro"
 	readers       = 4
 )
@@ -138,6 +138,9 @@ func migrate(ctx context.Context, db *sql.DB, path string, steps fs.FS) error {
 	return err
 }
 
+// Reader gives the read-only connections, for the site's own queries.
+func (s *Store) Reader() *sql.DB { return s.reader }
+
 // Close closes the database. The writer goes last, which folds the log into the main file.
 func (s *Store) Close() error { return errors.Join(s.reader.Close(), s.writer.Close()) }
 
@@ -166,6 +169,9 @@ type tx struct {
 	leagues  map[string]*book
 	accounts map[stats.Identity]int64 // by folded identity
 	credits  map[int64]*credit
+	heroes   map[string]*query.CreditHeroParams
+	// firstGame is the id of the first that was added, or 0.
+	firstGame int64
 }
 
 func (s *Store) write(ctx context.Context, work func(*tx) error) error {
@@ -176,6 +182,7 @@ func (s *Store) writeWith(ctx context.Context, q *query.Queries, work func(*tx) 
 	t := &tx{
 		Queries: q, ctx: context.WithoutCancel(ctx), now: instant(time.Now().UnixMilli()), reach: s.reach,
 		leagues: map[string]*book{}, accounts: map[stats.Identity]int64{}, credits: map[int64]*credit{},
+		heroes: map[string]*query.CreditHeroParams{},
 	}
 	if err := work(t); err != nil {
 		return err

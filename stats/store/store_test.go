@@ -1,12 +1,14 @@
 package store
 
 import (
+	"context"
 	"database/sql"
 	"fmt"
 	"net/netip"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"testing"
 	"time"
 
@@ -43,6 +45,10 @@ var figures = stats.DotAFigures{
 }
 
 // game is won by ann, after bob has left half way.
+func saveBatch(s *Store, batch Batch) (Added, error) {
+	return s.SaveBatches(context.Background(), slices.Values([]Batch{batch}))
+}
+
 func game(key string) *stats.Game {
 	return &stats.Game{
 		Key: key, Name: "dota " + key, Map: "DotA", MapPath: `Maps\DotA.w3x`, Version: "1.26a", Owner: ann, Private: true,
@@ -258,7 +264,7 @@ func TestBatchGivesTheSummariesOfSingleSaves(t *testing.T) {
 	for _, g := range games {
 		save(t, single, g)
 	}
-	must(bulk.SaveBatch(ctx, Batch{Games: games}))
+	must(saveBatch(bulk, Batch{Games: games}))
 	require.Equal(t, must(single.PlayerSummary(ctx, ann)), must(bulk.PlayerSummary(ctx, ann)))
 	require.Equal(t, must(single.DotaSummary(ctx, ann)), must(bulk.DotaSummary(ctx, ann)))
 }

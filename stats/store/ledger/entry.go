@@ -14,10 +14,14 @@ import (
 type Entry struct {
 	Key            string
 	Started, Ended int64 // Ended is the later
+	Lobby          int64 // how long before Started its lobby opened
 	Mode           string
 	Parts          []league.Part // without their Cause
 	Marks          []Mark        // one for each part
 }
+
+// Opened is when the game's lobby took its rules.
+func (e *Entry) Opened() int64 { return e.Started - e.Lobby }
 
 // Mark is what a game did to one player.
 type Mark struct {

@@ -1,7 +1,7 @@
 // Package ledger folds a league's games into standings. It knows no database.
 //
-// A game is rated from the ratings at its start, by the rules then in force, and
-// takes effect at its end, in the season then running. So a result depends on
+// A game is rated from the ratings at its start, by the rules in force when its lobby
+// opened, and takes effect at its end, in the season then running. So a result depends on
 // when games were played, and never on when they were stored.
 package ledger
 
@@ -153,7 +153,7 @@ func (l *Ledger) book(e *Entry, steps map[int64][]step) (changed bool) {
 	for i, m := range e.Marks {
 		ratings[i] = l.ratingAt(e.Started, l.Rows[m.Account], steps[m.Account])
 	}
-	for i, change := range l.RulesAt(e.Started).Changes(league.Outcome{Mode: e.Mode, Parts: e.Parts}, ratings) {
+	for i, change := range l.RulesAt(e.Opened()).Changes(league.Outcome{Mode: e.Mode, Parts: e.Parts}, ratings) {
 		m := Mark{Account: e.Marks[i].Account, Before: ratings[i], Change: change}
 		if p := e.Parts[i]; p.Result != "" {
 			row := l.row(m.Account, l.SeasonAt(e.Ended))

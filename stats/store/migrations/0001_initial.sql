@@ -56,7 +56,14 @@ CREATE TABLE players (
     reason     TEXT NOT NULL,
     PRIMARY KEY (game_id, position)
 ) STRICT, WITHOUT ROWID;
-CREATE INDEX players_by_account ON players (account_id, game_id);
+
+-- An index of players by account. As a table it can be filled in its own order, once a transaction, which an import needs.
+CREATE TABLE plays (
+    account_id INTEGER NOT NULL,
+    game_id    INTEGER NOT NULL,
+    position   INTEGER NOT NULL,
+    PRIMARY KEY (account_id, game_id, position)
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE disputes (
     game_id  INTEGER NOT NULL REFERENCES games ON DELETE CASCADE,
@@ -270,6 +277,7 @@ CREATE TABLE entries (
     started_at INTEGER NOT NULL,
     mode       TEXT NOT NULL,
     parts      BLOB NOT NULL, -- see ledger.Entry
+    lobby_ms   INTEGER NOT NULL,
     PRIMARY KEY (league_id, ended_at, game_key)
 ) STRICT, WITHOUT ROWID;
 

@@ -27,6 +27,10 @@ INSERT INTO players (game_id, position, account_id, realm, name, pid, color, tea
     reason)
 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
+-- name: AddPlaysFrom :exec
+INSERT INTO plays (account_id, game_id, position)
+SELECT account_id, game_id, position FROM players WHERE players.game_id >= ? AND account_id IS NOT NULL ORDER BY account_id, game_id;
+
 -- name: Players :many
 SELECT * FROM players WHERE game_id = ? ORDER BY position;
 

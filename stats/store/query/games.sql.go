@@ -175,6 +175,16 @@ func (q *Queries) AddPlayer(ctx context.Context, arg AddPlayerParams) error {
 	return err
 }
 
+const addPlaysFrom = `-- name: AddPlaysFrom :exec
+INSERT INTO plays (account_id, game_id, position)
+SELECT account_id, game_id, position FROM players WHERE players.game_id >= ? AND account_id IS NOT NULL ORDER BY account_id, game_id
+`
+
+func (q *Queries) AddPlaysFrom(ctx context.Context, gameID int64) error {
+	_, err := q.db.ExecContext(ctx, addPlaysFrom, gameID)
+	return err
+}
+
 const chatLines = `-- name: ChatLines :many
 SELECT game_id, position, at_ms, name, scope, line FROM chat_lines WHERE game_id = ? ORDER BY position
 `

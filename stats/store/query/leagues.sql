@@ -40,16 +40,16 @@ SELECT games.id, games.name, games.league, games.started_at, outcomes.why FROM o
 WHERE outcomes.status = 'pending' AND outcomes.game_id < ? ORDER BY outcomes.game_id DESC LIMIT ?;
 
 -- name: PutEntry :exec
-INSERT INTO entries (league_id, ended_at, game_key, started_at, mode, parts) VALUES (?, ?, ?, ?, ?, ?)
+INSERT INTO entries (league_id, ended_at, game_key, started_at, lobby_ms, mode, parts) VALUES (?, ?, ?, ?, ?, ?, ?)
 ON CONFLICT (league_id, ended_at, game_key) DO UPDATE SET parts = excluded.parts;
 
 -- name: EntriesFrom :many
-SELECT ended_at, game_key, started_at, mode, parts FROM entries
+SELECT ended_at, game_key, started_at, lobby_ms, mode, parts FROM entries
 WHERE league_id = sqlc.arg(league_id) AND ended_at >= sqlc.arg(ended_at) AND (ended_at > sqlc.arg(ended_at) OR game_key >= sqlc.arg(game_key))
 ORDER BY ended_at, game_key LIMIT sqlc.arg(size);
 
 -- name: EntriesBetween :many
-SELECT ended_at, game_key, started_at, mode, parts FROM entries
+SELECT ended_at, game_key, started_at, lobby_ms, mode, parts FROM entries
 WHERE league_id = sqlc.arg(league_id) AND ended_at > sqlc.arg(after) AND ended_at <= sqlc.arg(ended_at)
     AND (ended_at < sqlc.arg(ended_at) OR game_key < sqlc.arg(game_key))
 ORDER BY ended_at, game_key;

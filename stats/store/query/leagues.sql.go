@@ -84,7 +84,7 @@ func (q *Queries) DropStanding(ctx context.Context, arg DropStandingParams) erro
 }
 
 const entriesBetween = `-- name: EntriesBetween :many
-SELECT ended_at, game_key, started_at, mode, parts FROM entries
+SELECT ended_at, game_key, started_at, lobby_ms, mode, parts FROM entries
 WHERE league_id = ?1 AND ended_at > ?2 AND ended_at <= ?3
     AND (ended_at < ?3 OR game_key < ?4)
 ORDER BY ended_at, game_key
@@ -101,6 +101,7 @@ type EntriesBetweenRow struct {
 	EndedAt   int64
 	GameKey   string
 	StartedAt int64
+	LobbyMs   int64
 	Mode      string
 	Parts     []byte
 }
@@ -123,6 +124,7 @@ func (q *Queries) EntriesBetween(ctx context.Context, arg EntriesBetweenParams) 
 			&i.EndedAt,
 			&i.GameKey,
 			&i.StartedAt,
+			&i.LobbyMs,
 			&i.Mode,
 			&i.Parts,
 		); err != nil {
@@ -140,7 +142,7 @@ func (q *Queries) EntriesBetween(ctx context.Context, arg EntriesBetweenParams) 
 }
 
 const entriesFrom = `-- name: EntriesFrom :many
-SELECT ended_at, game_key, started_at, mode, parts FROM entries
+SELECT ended_at, game_key, started_at, lobby_ms, mode, parts FROM entries
 WHERE league_id = ?1 AND ended_at >= ?2 AND (ended_at > ?2 OR game_key >= ?3)
 ORDER BY ended_at, game_key LIMIT ?4
 `
@@ -156,6 +158,7 @@ type EntriesFromRow struct {
 	EndedAt   int64
 	GameKey   string
 	StartedAt int64
+	LobbyMs   int64
 	Mode      string
 	Parts     []byte
 }
@@ -178,6 +181,7 @@ func (q *Queries) EntriesFrom(ctx context.Context, arg EntriesFromParams) ([]Ent
 			&i.EndedAt,
 			&i.GameKey,
 			&i.StartedAt,
+			&i.LobbyMs,
 			&i.Mode,
 			&i.Parts,
 		); err != nil {
@@ -491,7 +495,7 @@ func (q *Queries) PendingBefore(ctx context.Context, arg PendingBeforeParams) ([
 }
 
 const putEntry = `-- name: PutEntry :exec
-INSERT INTO entries (league_id, ended_at, game_key, started_at, mode, parts) VALUES (?, ?, ?, ?, ?, ?)
+INSERT INTO entries (league_id, ended_at, game_key, started_at, lobby_ms, mode, parts) VALUES (?, ?, ?, ?, ?, ?, ?)
 ON CONFLICT (league_id, ended_at, game_key) DO UPDATE SET parts = excluded.parts
 `
 
@@ -500,6 +504,7 @@ type PutEntryParams struct {
 	EndedAt   int64
 	GameKey   string
 	StartedAt int64
+	LobbyMs   int64
 	Mode      string
 	Parts     []byte
 }
@@ -510,6 +515,7 @@ func (q *Queries) PutEntry(ctx context.Context, arg PutEntryParams) error {
 		arg.EndedAt,
 		arg.GameKey,
 		arg.StartedAt,
+		arg.LobbyMs,
 		arg.Mode,
 		arg.Parts,
 	)

@@ -19,10 +19,7 @@ const (
 	Realm  = "simulated"
 )
 
-const (
-	seats     = 10
-	batchSize = 5000
-)
+const seats = 10
 
 // Season describes what to make up. Equal values give equal games.
 type Season struct {
@@ -48,19 +45,15 @@ func (s Season) Fill(ctx context.Context, db *store.Store) error {
 	if err := db.SetLeagues(ctx, []league.Rules{rules}); err != nil {
 		return err
 	}
-	size := batchSize
-	if !s.Brief {
-		size /= 10
-	}
-	for first := 0; first < s.Games; first += size {
-		var batch store.Batch
-		for n := first; n < min(first+size, s.Games); n++ {
-			g := s.Game(n)
-			batch.Games, batch.Bans = append(batch.Games, g), append(batch.Bans, bans(&rules, g)...)
+	_, err := db.SaveBatches(ctx, func(yield func(store.Batch) bool) {
+		for n := range s.Games {
+			if g := s.Game(n); !yield(store.Batch{Games: []*stats.Game{g}, Bans: bans(&rules, g)}) {
+				return
+			}
 		}
-		if _, err := db.SaveBatch(ctx, batch); err != nil {
-			return err
-		}
+	})
+	if err != nil {
+		return err
 	}
 	return db.Settle(ctx)
 }

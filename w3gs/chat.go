@@ -1,6 +1,8 @@
 package w3gs
 
 import (
+	"slices"
+
 	"wisp/w3gs/wire"
 )
 
@@ -64,7 +66,9 @@ func (p Chat) Append(b []byte) []byte {
 
 func (p *Chat) Decode(r *wire.Reader) error {
 	*p = Chat{}
-	for _, to := range r.Bytes(int(r.Uint8())) {
+	ids := r.Bytes(int(r.Uint8()))
+	p.To = slices.Grow(p.To, len(ids))
+	for _, to := range ids {
 		p.To = append(p.To, PlayerID(to))
 	}
 	p.From, p.Kind = PlayerID(r.Uint8()), ChatKind(r.Uint8())

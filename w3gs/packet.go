@@ -80,7 +80,7 @@ func Parse(f wire.Frame) (Packet, error) {
 	if f.Magic() != Magic || parse == nil {
 		return nil, ErrUnknownPacket
 	}
-	p, err := parse(wire.NewReader(f.Body()))
+	p, err := parse(f.Body())
 	if err != nil {
 		return nil, fmt.Errorf("packet %#02x: %w", f.ID(), err)
 	}
@@ -90,13 +90,20 @@ func Parse(f wire.Frame) (Packet, error) {
 func parser[P Packet, D interface {
 	*P
 	Decode(*wire.Reader) error
-}](r *wire.Reader) (Packet, error) {
+}](body []byte) (Packet, error) {
 	var p P
-	err := D(&p).Decode(r)
+	err := D(&p).Decode(wire.NewReader(body))
 	return p, err
 }
 
-var parsers = [256]func(*wire.Reader) (Packet, error){
+// parseSay is parser[Say] with its packet and reader on the stack, since players can send these at will.
+func parseSay(body []byte) (Packet, error) {
+	var p Say
+	err := p.Decode(wire.NewReader(body))
+	return p, err
+}
+
+var parsers = [256]func([]byte) (Packet, error){
 	IDPing:           parser[Ping],
 	IDJoined:         parser[Joined],
 	IDRejected:       parser[Rejected],
@@ -116,7 +123,7 @@ var parsers = [256]func(*wire.Reader) (Packet, error){
 	IDLoaded:         parser[Loaded],
 	IDAction:         parser[Action],
 	IDKeepalive:      parser[Keepalive],
-	IDSay:            parser[Say],
+	IDSay:            parseSay,
 	IDDropVote:       parser[DropVote],
 	IDSearch:         parser[Search],
 	IDGameInfo:       parser[GameInfo],

@@ -3,6 +3,7 @@ package game
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"wisp/bot/command"
 	"wisp/bot/journal"
@@ -47,7 +48,7 @@ func (g *Game) hearLine(p *player, say w3gs.Say) {
 	}
 	if isCommand {
 		g.runCommand(p, line, say.Text)
-	} else if stats.Fold(say.Text) == "?trigger" {
+	} else if strings.EqualFold(say.Text, "?trigger") {
 		g.tell(p, "Commands start with ! or a full stop. Try !help.")
 	}
 }
@@ -77,8 +78,9 @@ func (g *Game) relay(from *player, say w3gs.Say) {
 	}
 }
 
+// ids gives a list that lasts until the next call.
 func (g *Game) ids(set journal.Audience) []w3gs.PlayerID {
-	var ids []w3gs.PlayerID
+	ids := g.recipients[:0]
 	for _, p := range g.members(set) {
 		ids = append(ids, p.id)
 	}
@@ -92,22 +94,28 @@ func (g *Game) speaker() w3gs.PlayerID {
 
 // announce says something to everyone.
 func (g *Game) announce(format string, args ...any) {
-	g.say(g.everyone(), w3gs.ScopeAll, phrase.New(format, args...))
+	g.say(g.everyone(), phrase.New(format, args...))
 }
 
 // tell says something to one player.
 func (g *Game) tell(p *player, format string, args ...any) {
-	if g.playerWithID(p.id) == p {
-		g.say(p.alone(), w3gs.ScopePrivate+w3gs.Scope(g.slotOf(p).Color), phrase.New(format, args...))
+	g.tellText(p, p.kept.Profile.Language.Translate(format, args...))
+}
+
+// tellText is tell for words that need no translation.
+func (g *Game) tellText(p *player, text string) {
+	if g.playerWithID(p.id) == p && g.listeners().Has(p.id) {
+		g.sayText(p.alone(), w3gs.ScopePrivate+w3gs.Scope(g.slotOf(p).Color), text)
 	}
 }
 
 // say gives each listener the words in their own language.
-func (g *Game) say(to journal.Audience, scope w3gs.Scope, words *phrase.Phrase) {
+func (g *Game) say(to journal.Audience, words *phrase.Phrase) {
+	format, args := words.Parts()
 	for to &= g.listeners(); to != 0; {
 		language := g.members(to)[0].kept.Profile.Language
 		alike := to & g.those(func(p *player) bool { return p.kept.Profile.Language == language })
-		g.sayText(alike, scope, language.Translate("%s", words))
+		g.sayText(alike, w3gs.ScopeAll, language.Translate(format, args...))
 		to &^= alike
 	}
 }

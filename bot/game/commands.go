@@ -32,18 +32,23 @@ func init() {
 // Commands describes what lobbies and games answer by themselves.
 func Commands() []command.Info { return commands.Infos() }
 
-// runRow adds what holds for every row: the owner's lock, and the audit log.
+// runRow adds what holds for every row: the owner's lock, the journal and the audit log.
 func (g *Game) runRow(row spec, c *command.Call) error {
 	if row.Role >= command.Owner {
 		if err := g.needOwner(c); err != nil {
 			return err
 		}
 	}
-	err := row.Run(g, c)
-	if err == nil && c.Rights() >= command.Admin {
+	if err := row.Run(g, c); err != nil {
+		return err
+	}
+	if row.Role >= command.Owner { // the few other rows that change what is kept say so themselves
+		g.keep()
+	}
+	if c.Rights() >= command.Admin {
 		g.emit(Did{Question: g.question(c.Caller, commandLine(row.Name, c.Rest))})
 	}
-	return err
+	return nil
 }
 
 func commandLine(name, rest string) string {
@@ -81,8 +86,7 @@ func (g *Game) runCommand(p *player, line command.Line, text string) {
 		return
 	}
 	caller := g.caller(p)
-	g.keep()
-	switch err := commands.Dispatch(g, caller, line, func(reply string) { g.tell(p, "%s", reply) }); {
+	switch err := commands.Dispatch(g, caller, line, func(reply string) { g.tellText(p, reply) }); {
 	case errors.Is(err, command.ErrUnknown):
 		if err := g.ration(p); err != nil {
 			g.tell(p, "%s", err)
@@ -117,7 +121,7 @@ func (ev Answered) apply(g *Game) {
 		g.tell(p, "That cannot be answered just now. Try again later.")
 	default:
 		for _, line := range ev.Lines {
-			g.tell(p, "%s", line)
+			g.tellText(p, line)
 		}
 	}
 }
@@ -125,10 +129,12 @@ func (ev Answered) apply(g *Game) {
 // ration limits the commands that cost the manager work, or that everybody has to read.
 func (g *Game) ration(p *player) error {
 	if g.caller(p).Rights() < command.Admin && !p.publicLimit.AllowN(g.wallTime(), 1) {
-		return command.Refuse("Not so fast. Try again in a few seconds.")
+		return errTooFast
 	}
 	return nil
 }
+
+var errTooFast = command.Refuse("Not so fast. Try again in a few seconds.")
 
 // needOwner also guards the changing form of a command that everyone may read with.
 func (g *Game) needOwner(c *command.Call) error {

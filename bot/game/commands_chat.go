@@ -87,6 +87,7 @@ func (g *Game) ignoreCommand(c *command.Call) error {
 		return command.Refuse("You cannot ignore yourself.")
 	}
 	g.sender(c).kept.Ignores |= p.alone()
+	g.keep()
 	c.Reply("You no longer see what %s says.", p.Name)
 	return nil
 }
@@ -97,6 +98,7 @@ func (g *Game) unignoreCommand(c *command.Call) error {
 		return err
 	}
 	g.sender(c).kept.Ignores &^= p.alone()
+	g.keep()
 	c.Reply("You see what %s says.", p.Name)
 	return nil
 }

@@ -72,7 +72,7 @@ var lobbyCommands = append([]spec{
 
 func (g *Game) greet(p *player) {
 	for _, line := range g.setup.Options.Greeting {
-		g.tell(p, "%s", line)
+		g.tellText(p, line)
 	}
 	if rules := g.rules(); rules != nil {
 		g.tell(p, "This game is rated in %s, where you have %d. Leaving it can cost rating and earn a ban.", rules.Name, p.kept.Profile.Standing.Rating)

@@ -108,6 +108,7 @@ func (g *Game) ownerCommand(c *command.Call) error {
 	}
 	g.kept.Owner, g.kept.Locked, g.out.Changed = heir.Identity, false, true
 	g.kept.Claimed = g.kept.Claimed || c.Rights() < command.Owner
+	g.keep()
 	g.noteSignOfLife(heir)
 	g.announce("%s now owns this game.", heir.Name)
 	return nil

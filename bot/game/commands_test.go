@@ -1,14 +1,18 @@
 package game_test
 
 import (
+	"bytes"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"wisp/bot/command"
 	"wisp/bot/game"
+	"wisp/bot/journal"
 	"wisp/bot/link"
 	"wisp/maps/catalog"
 	"wisp/stats"
@@ -44,6 +48,36 @@ func TestEveryExampleIsAcceptedAndRightsAreKept(t *testing.T) {
 				assert.False(t, slices.ContainsFunc(effectsOf[game.Ask](s), func(a game.Ask) bool { return a.Question.Caller.Place == place }), row.Name)
 			}
 		}
+	}
+}
+
+func TestWhatACommandChangesIsJournalledAtOnce(t *testing.T) {
+	s, players := ratedGame(t, 30*time.Second)
+	states := func() (count int) {
+		r, err := journal.Open(bytes.NewReader(s.journal))
+		require.NoError(t, err)
+		require.NoError(t, r.Each(func(record journal.Record) error {
+			if record.Kind == journal.KindState {
+				count++
+			}
+			return nil
+		}))
+		return count
+	}
+	for _, row := range game.Commands() {
+		if row.Where&command.InGame == 0 || row.Role > command.Everyone {
+			continue
+		}
+		line := "!" + strings.Replace(row.Example, "gru", "p9", 1)
+		if row.Name == "owner" {
+			line += " ann"
+			players[0].say("!owner p2")
+		}
+		players[1].say(line)
+		before := states()
+		require.Contains(t, players[0].say("!latency"), "100 ms", "an owner's command journals whatever has changed")
+		assert.Equal(t, before, states(), line)
+		s.run(2 * time.Second)
 	}
 }
 

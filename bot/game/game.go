@@ -32,6 +32,8 @@ type Game struct {
 	lobby lobby
 	play  play
 	live  live
+
+	recipients [w3gs.MaxSlots]w3gs.PlayerID // what ids gives
 }
 
 // New opens a lobby at time 0.
@@ -101,7 +103,10 @@ func (g *Game) Status() link.Status {
 	if g.phase == link.Lobby {
 		s.OpenSlots, s.Expects = g.openSlots(), g.expectsSomebody()
 	}
-	s.Leavers = g.leavers()
+	if g.phase == link.Playing {
+		g.judgeLeaves()
+		s.Leavers = g.live.banned
+	}
 	return s
 }
 

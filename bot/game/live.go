@@ -9,6 +9,7 @@ import (
 	"wisp/stats"
 	"wisp/stats/dota"
 	"wisp/stats/league"
+	"wisp/stats/phrase"
 	"wisp/stats/tally"
 	"wisp/stats/w3mmd"
 	"wisp/w3gs"
@@ -18,13 +19,17 @@ import (
 // live is the result so far. A restart rebuilds it from the journal.
 type live struct {
 	game  stats.Game
-	tally *tally.Tally // nil unless the game is rated
+	tally *tally.Outline // nil unless the game is rated
+
+	// What the leaves so far mean:
+	banned []stats.Identity
+	draw   *phrase.Phrase
 }
 
 func (l *live) begin(game stats.Game) {
 	l.game, l.game.Chat, l.game.Players = game, nil, slices.Clone(game.Players)
 	if game.League != "" {
-		l.tally = tally.New(&l.game)
+		l.tally = tally.NewOutline(&l.game)
 	}
 }
 
@@ -63,33 +68,28 @@ func (g *Game) observeLeave(id w3gs.PlayerID, why stats.LeaveReason) {
 
 // soFar describes a running rated game to its league's rules.
 func (g *Game) soFar() *stats.Game {
-	game := &g.live.game
-	game.Duration, game.Vote, game.Events, game.Disputes = g.play.clock, g.kept.Votes.Passed, nil, nil
-	g.live.tally.Finish()
-	return game
+	g.live.game.Vote = g.kept.Votes.Passed
+	return g.live.tally.At(g.play.clock)
 }
 
-func (g *Game) leavers() (banned []stats.Identity) {
-	if g.phase != link.Playing || g.rules() == nil || len(g.players) == len(g.live.game.Players) {
-		return nil
+func (g *Game) judgeLeaves() {
+	if !g.play.leavesToJudge || g.rules() == nil || g.phase != link.Playing {
+		return
 	}
-	for i, part := range g.rules().Outcome(g.soFar(), league.Ruling{}).Parts {
+	game := g.soFar()
+	g.play.leavesToJudge, g.live.banned, g.live.draw = false, nil, g.rules().Draw(game)
+	for i, part := range g.rules().Outcome(game, league.Ruling{}).Parts {
 		if part.Ban {
-			banned = append(banned, g.live.game.Players[i].Identity)
+			g.live.banned = append(g.live.banned, game.Players[i].Identity)
 		}
 	}
-	return banned
 }
 
 func (g *Game) tellOfDraw() {
-	if !g.play.leavesToJudge || g.rules() == nil || g.kept.DrawTold {
-		return
-	}
-	g.play.leavesToJudge = false
-	if why := g.rules().Draw(g.soFar()); why != nil {
+	if g.judgeLeaves(); g.live.draw != nil && !g.kept.DrawTold {
 		g.kept.DrawTold = true
 		g.keep()
-		g.announce("This game is a draw: %s. You may leave, or play on unrated.", why)
+		g.announce("This game is a draw: %s. You may leave, or play on unrated.", g.live.draw)
 	}
 }
 

@@ -87,7 +87,7 @@ func (g *Game) everyone() journal.Audience { return g.those(func(*player) bool {
 
 // members lists an audience. The list is a copy, so players may be removed while it is walked.
 func (g *Game) members(set journal.Audience) []*player {
-	var list []*player
+	list := make([]*player, 0, w3gs.MaxSlots) // a fixed size stays on the caller's stack
 	for _, p := range g.players {
 		if set.Has(p.id) {
 			list = append(list, p)
@@ -122,7 +122,7 @@ func (g *Game) playerNamed(name string) *player {
 }
 
 func (g *Game) inSlotOrder() []*player {
-	var list []*player
+	list := make([]*player, 0, len(g.players))
 	for _, s := range g.table.Slots {
 		if p := g.playerWithID(s.Player); p != nil {
 			list = append(list, p)

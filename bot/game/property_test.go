@@ -140,25 +140,6 @@ func TestSteadyTickAllocatesNothing(t *testing.T) {
 	require.Zero(t, testing.AllocsPerRun(100, steadyTicks(t, ratedIn(league.Rules{}), farewell)))
 }
 
-// BenchmarkLobbyCommand is the time from a command's packet to its answer's, in a full rated lobby.
-func BenchmarkLobbyCommand(b *testing.B) {
-	for _, line := range []string{"!ping", "!status", "!swap 2 7", "!psr", "!balance"} {
-		b.Run(line[1:], func(b *testing.B) {
-			s, players := ratedLobby(b, league.Rules{})
-			frame := w3gs.Append(nil, w3gs.Say{From: players[0].ID(), Kind: w3gs.LobbyChat, Text: line})
-			for b.Loop() {
-				s.now += 200 * time.Millisecond
-				for _, p := range players {
-					s.game.Receive(s.now, p.conn, w3gs.Append(nil, w3gs.Pong{}))
-				}
-				s.game.Receive(s.now, players[0].conn, frame)
-				s.game.Advance(s.now).Reset()
-			}
-			require.Len(b, s.game.Status().Players, 10)
-		})
-	}
-}
-
 func BenchmarkTick(b *testing.B) {
 	tick := steadyTicks(b)
 	b.ReportAllocs()

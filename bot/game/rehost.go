@@ -21,9 +21,7 @@ type rehosting struct {
 	rehostMute bool
 }
 
-const (
-	rehostInterval = 5 * time.Second
-)
+const rehostInterval = 5 * time.Second
 
 var rehostCommands = []spec{
 	{
@@ -82,9 +80,9 @@ func (ev Rehosted) apply(g *Game) {
 		g.setup.Request.Name, g.setup.Request.Private, g.out.Changed = ev.Name, ev.Private, true
 		told := g.those(func(p *player) bool { return !g.lobby.rehostMute || g.caller(p).Role >= command.Owner })
 		if ev.Private {
-			g.say(told, w3gs.ScopeAll, phrase.New("This lobby is now private, as: %s", ev.Name))
+			g.say(told, phrase.New("This lobby is now private, as: %s", ev.Name))
 		} else {
-			g.say(told, w3gs.ScopeAll, phrase.New("This lobby is now listed as: %s", ev.Name))
+			g.say(told, phrase.New("This lobby is now listed as: %s", ev.Name))
 		}
 	}
 }

@@ -80,6 +80,7 @@ func (g *Game) cast(b *ballot, p *player) error {
 		b.Since = g.play.clock
 	}
 	b.Voters |= p.alone()
+	g.keep()
 	return nil
 }
 

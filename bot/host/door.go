@@ -178,6 +178,7 @@ func (h *Host) joining(join w3gs.Join, remote netip.AddrPort, league string) (ev
 	if ev.Profile, err = h.manager.Lookup(ctx, link.Joiner{Identity: stats.Identity{Realm: ev.Realm, Name: join.Name}, Address: remote.Addr(), League: league}); err != nil {
 		h.Log.Warn("cannot look up a joining player", "player", join.Name, "error", err)
 	}
+	ev.Profile.Language.Load()
 	if ev.Profile.Ban.Bars() {
 		banned.Allow()
 	}

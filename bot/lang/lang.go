@@ -26,7 +26,7 @@ const English Language = "en"
 type entry struct {
 	Language
 	name, englishName string
-	catalog           func() catalog.Catalog
+	printer           func() *message.Printer // nil for English
 }
 
 //go:embed *.toml
@@ -45,14 +45,14 @@ func translated(l Language, name, englishName string) entry {
 }
 
 // load cannot fail on a file that has passed the tests. Otherwise what it could not read stays English.
-func (l Language) load() catalog.Catalog {
+func (l Language) load() *message.Printer {
 	var formats map[string]string
 	_, _ = toml.DecodeFS(files, string(l)+".toml", &formats)
 	builder, tag := catalog.NewBuilder(), l.tag()
 	for english, format := range formats {
 		_ = builder.SetString(tag, english, format)
 	}
-	return builder
+	return message.NewPrinter(tag, message.Catalog(builder))
 }
 
 func (l Language) tag() language.Tag { return language.Make(string(l)) }
@@ -73,6 +73,9 @@ func All() []Language {
 
 // Codes lists the languages for a person to choose from.
 func Codes() string { return strings.Trim(fmt.Sprint(All()), "[]") }
+
+// Load reads the catalog, which takes milliseconds, so that its first use in a game need not.
+func (l Language) Load() { l.Translate("") }
 
 // Name is what the language calls itself.
 func (l Language) Name() string { return l.entry().name }
@@ -101,14 +104,14 @@ func (l *Language) UnmarshalText(text []byte) error {
 // Translate is fmt.Sprintf in l. Arguments that are phrases are translated too; text is left alone.
 func (l Language) Translate(format string, args ...any) string {
 	e := l.entry()
-	if e.catalog == nil {
+	if e.printer == nil {
 		return fmt.Sprintf(format, args...)
 	}
 	wrapped := make([]any, len(args))
 	for i, arg := range args {
 		wrapped[i] = argument{l, arg}
 	}
-	return message.NewPrinter(l.tag(), message.Catalog(e.catalog())).Sprintf(format, wrapped...)
+	return e.printer().Sprintf(format, wrapped...)
 }
 
 // argument is printed by fmt, since the message printer would group the digits of ids and ratings.

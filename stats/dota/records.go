@@ -1,13 +1,24 @@
 package dota
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"strconv"
 	"strings"
 
 	"wisp/stats"
+	"wisp/w3gs/action"
 )
+
+// Decisive tells whether a record bears on the start of play, a building, the winner or the seats.
+func Decisive(record action.Sync) bool {
+	switch string(bytes.TrimRight(record.Key, "0123456789")) {
+	case "GameStart", "Tower", "Rax", "Tree", "Throne", "Winner", "id":
+		return record.HasValue
+	}
+	return false
+}
 
 // global takes the three records that end a game.
 func (f *Fold) global(r record) {

@@ -63,6 +63,11 @@ func New(players []stats.Player) *Fold {
 	return f
 }
 
+// Decisive tells whether a record names or flags a player.
+func Decisive(record action.Sync) bool {
+	return bytes.HasPrefix(record.Key, []byte("init pid ")) || bytes.HasPrefix(record.Key, []byte("FlagP "))
+}
+
 // Action takes one payload.
 func (f *Fold) Action(at time.Duration, from w3gs.PlayerID, payload []byte) {
 	for sync := range action.Syncs(payload, File) {

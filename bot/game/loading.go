@@ -38,7 +38,7 @@ func (g *Game) beginLoading() {
 	g.kept.LastLeaver = stats.Player{}
 	g.enter(link.Loading)
 	g.beginJournal()
-	g.lobby, g.setup.Map.Data, g.out.frames = lobby{}, nil, nil // downloads have made the last one large
+	g.lobby, g.setup.Map.Data = lobby{}, nil
 	g.log(slog.LevelInfo, "game started", slog.Int("players", len(g.players)))
 	if g.loadingInGame() {
 		g.play.shown, g.play.tickedAt = g.everyone(), g.now

@@ -1,7 +1,9 @@
 package game
 
 import (
+	"crypto/sha256"
 	"log/slog"
+	"slices"
 	"time"
 
 	"wisp/bot/journal"
@@ -24,7 +26,7 @@ type play struct {
 	settled       bool          // at the last look
 	nextLook      time.Duration // game time
 	leavesToJudge bool
-	recordedState []byte
+	recordedState [sha256.Size]byte
 	stateTouched  bool
 	suspending    bool
 }
@@ -35,6 +37,7 @@ func (g *Game) beginPlay() {
 	g.enter(link.Playing)
 	g.play.nextTick, g.play.tickedAt, g.play.pingedAt = g.now, g.now, g.now
 	g.play.warnedAt = g.now - lateWarningInterval
+	g.out.Sends, g.out.frames = slices.Clone(g.out.Sends), nil // the lobby has made them larger than ticks need
 }
 
 func (g *Game) queueAction(p *player, payload []byte) error {

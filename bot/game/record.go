@@ -2,6 +2,7 @@ package game
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/gob"
 	"time"
 
@@ -78,10 +79,11 @@ func (g *Game) recordState() {
 	if err := gob.NewEncoder(&data).Encode(s); err != nil {
 		panic(err) // only a field of a type that gob cannot hold does this
 	}
-	if !bytes.Equal(data.Bytes(), g.play.recordedState) {
+	sum := sha256.Sum256(data.Bytes())
+	if sum != g.play.recordedState {
 		g.out.Journal.State(data.Bytes())
 	}
-	g.play.recordedState, g.play.stateTouched = data.Bytes(), false
+	g.play.recordedState, g.play.stateTouched = sum, false
 }
 
 // beginJournal writes all that a restart needs before the first frame that it must be able to resend.

@@ -3,6 +3,7 @@ package host
 import (
 	"bytes"
 	"slices"
+	"sync"
 	"time"
 
 	"wisp/bot/game"
@@ -15,13 +16,20 @@ const (
 	maxFrame = 4 << 10
 	// maxBacklog is above a full download window. A player who lets more pile up is disconnected.
 	maxBacklog   = 4 << 20
-	keptBacklog  = 8 << 10
 	backlogRetry = 20 * time.Millisecond
 	// linger lets a last message arrive: closing with unread input would reset the connection.
 	linger = time.Second
 )
 
-// conn is a player's connection and its two buffers.
+// buffers serve one step at a time, of any game, and so stay in the processor's cache.
+type buffers struct {
+	in  [readSize]byte
+	out []byte
+}
+
+var sharedBuffers = sync.Pool{New: func() any { return new(buffers) }}
+
+// conn is a player's connection, and what is left over from earlier steps in each direction.
 type conn struct {
 	id          game.ConnID
 	socket      socket
@@ -35,13 +43,13 @@ type conn struct {
 
 func (c *conn) closing() bool { return c.closeBy != 0 }
 
-func (r *runner) receive(now time.Duration, c *conn) {
-	n, err := c.socket.read(r.scratch[:])
+func (r *runner) receive(now time.Duration, c *conn, buf *buffers) {
+	n, err := c.socket.read(buf.in[:])
 	c.broken = c.broken || err != nil
 	if c.closing() {
 		return
 	}
-	input := r.scratch[:n]
+	input := buf.in[:n]
 	if len(c.partial) > 0 {
 		c.partial = append(c.partial, input...)
 		input = c.partial
@@ -70,11 +78,17 @@ func (c *conn) queue(b []byte) {
 	}
 }
 
-// flush writes each backlog once, drops finished connections, and says when it needs to run again.
-func (r *runner) flush(now time.Duration, eager bool) time.Duration {
+// flush writes once to each player, drops finished connections, and says when it needs to run again.
+func (r *runner) flush(now time.Duration, out *game.Output, buf *buffers) time.Duration {
 	wakeAt := game.Never
 	r.conns = slices.DeleteFunc(r.conns, func(c *conn) bool {
-		c.write(eager)
+		buf.out = buf.out[:0]
+		for _, s := range out.Sends {
+			if s.Conn == c.id {
+				buf.out = append(buf.out, s.Bytes...)
+			}
+		}
+		c.write(buf.out)
 		switch {
 		case c.closing() && (c.broken || now >= c.closeBy):
 			c.close()
@@ -84,7 +98,7 @@ func (r *runner) flush(now time.Duration, eager bool) time.Duration {
 		case c.broken: // the next step reads what it still sent, and then tells the game
 			wakeAt = now
 		}
-		if eager && c.backlog.Len() > 0 {
+		if out.Eager && c.backlog.Len() > 0 {
 			wakeAt = min(wakeAt, now+backlogRetry)
 		}
 		return false
@@ -92,20 +106,31 @@ func (r *runner) flush(now time.Duration, eager bool) time.Duration {
 	return wakeAt
 }
 
-func (c *conn) write(keepLargeBuffer bool) {
-	if c.backlog.Len() > 0 && !c.broken {
-		n, err := c.socket.write(c.backlog.Bytes())
-		c.backlog.Next(n)
-		c.broken = err != nil
+func (c *conn) write(fresh []byte) {
+	if c.backlog.Len() == 0 {
+		c.queue(fresh[c.send(fresh):])
+	} else {
+		c.queue(fresh)
+		c.backlog.Next(c.send(c.backlog.Bytes()))
 	}
-	switch {
-	case c.backlog.Len() > 0:
-	case c.closing() && !c.halfClosed:
+	if c.backlog.Len() > 0 {
+		return
+	}
+	c.backlog = bytes.Buffer{} // most players never need one again
+	if c.closing() && !c.halfClosed {
 		c.halfClosed = true
 		c.socket.closeWrite()
-	case !keepLargeBuffer && c.backlog.Cap() > keptBacklog:
-		c.backlog = bytes.Buffer{}
 	}
+}
+
+// send gives how many bytes the socket took.
+func (c *conn) send(b []byte) int {
+	if len(b) == 0 || c.broken {
+		return 0
+	}
+	n, err := c.socket.write(b)
+	c.broken = err != nil
+	return n
 }
 
 func (c *conn) beginClose(now time.Duration) {

@@ -46,7 +46,15 @@ func newDoor() *door {
 	return &door{byAddress: map[netip.Addr]int{}, misses: misses, banned: banned}
 }
 
-func (d *door) allowance(of allowances, address netip.Addr) *rate.Limiter {
+func (d *door) exhausted(of allowances, address netip.Addr) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	limiter, known := of.Get(address)
+	return known && limiter.Tokens() < 1
+}
+
+// spend tells whether the address had anything left.
+func (d *door) spend(of allowances, address netip.Addr) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	limiter, known := of.Get(address)
@@ -54,7 +62,7 @@ func (d *door) allowance(of allowances, address netip.Addr) *rate.Limiter {
 		limiter = rate.NewLimiter(rate.Every(missInterval), missBurst)
 		of.Add(address, limiter)
 	}
-	return limiter
+	return limiter.Allow()
 }
 
 func (d *door) enter(address netip.Addr) bool {
@@ -141,8 +149,7 @@ func (h *Host) route(conn net.Conn, remote netip.AddrPort) bool {
 
 // routeReconnect says nothing where it cannot be sure, since a proxy retries after silence but gives up after a refusal.
 func (h *Host) routeReconnect(conn net.Conn, address netip.Addr, request gproxy.Reconnect) bool {
-	misses := h.door.allowance(h.door.misses, address)
-	if misses.Tokens() < 1 {
+	if h.door.exhausted(h.door.misses, address) {
 		return false
 	}
 	h.mu.Lock()
@@ -151,7 +158,7 @@ func (h *Host) routeReconnect(conn net.Conn, address netip.Addr, request gproxy.
 	if r != nil {
 		return r.post(mail{conn: conn, event: game.Reconnecting{Request: request}})
 	}
-	if mode != suspended && misses.Allow() {
+	if mode != suspended && h.door.spend(h.door.misses, address) {
 		_, _ = conn.Write(gproxy.Append(nil, gproxy.Reject{Reason: gproxy.RejectNotFound})) // it is closed either way
 	}
 	return false
@@ -161,8 +168,7 @@ func (h *Host) routeReconnect(conn net.Conn, address netip.Addr, request gproxy.
 // A rated lobby admits nobody whose bans and rating are unknown.
 func (h *Host) joining(join w3gs.Join, remote netip.AddrPort, league string) (ev game.Joining, mayKnock bool) {
 	// A banned player's retry loop is slowed, not shut out, since others may share the address.
-	banned := h.door.allowance(h.door.banned, remote.Addr())
-	if banned.Tokens() < 1 {
+	if h.door.exhausted(h.door.banned, remote.Addr()) {
 		select {
 		case <-time.After(missInterval):
 		case <-h.ctx.Done():
@@ -180,7 +186,7 @@ func (h *Host) joining(join w3gs.Join, remote netip.AddrPort, league string) (ev
 	}
 	ev.Profile.Language.Load()
 	if ev.Profile.Ban.Bars() {
-		banned.Allow()
+		h.door.spend(h.door.banned, remote.Addr())
 	}
 	return ev, err == nil || league == ""
 }

@@ -35,7 +35,6 @@ type runner struct {
 	tickets    []game.Ticket
 	suspension *game.Suspended
 	handed     *HandedGame // set once the runner has ended
-	scratch    [readSize]byte
 }
 
 // How long the manager gets to answer a command, and the realms to list a lobby anew.
@@ -89,8 +88,10 @@ func (r *runner) survivePanic() {
 // step is one wake: read everything, let the game act, and write once to each player.
 func (r *runner) step() (wakeAt time.Duration, eager bool) {
 	now := time.Since(r.created)
+	buf := sharedBuffers.Get().(*buffers)
+	defer sharedBuffers.Put(buf)
 	for _, c := range r.conns {
-		r.receive(now, c)
+		r.receive(now, c, buf)
 	}
 	var answers []func()
 	for _, m := range r.box.take() {
@@ -104,15 +105,10 @@ func (r *runner) step() (wakeAt time.Duration, eager bool) {
 
 	// Journal first: a packet that a player saw must outlive a crash.
 	r.recorder.append(out.Journal.Seal())
-	for _, s := range out.Sends {
-		if c := r.conn(s.Conn); c != nil {
-			c.queue(s.Bytes)
-		}
-	}
 	for _, effect := range out.Effects {
 		r.carryOut(now, effect)
 	}
-	wakeAt = min(out.WakeAt, r.flush(now, out.Eager))
+	wakeAt = min(out.WakeAt, r.flush(now, out, buf))
 	if out.Changed {
 		r.publish()
 	}

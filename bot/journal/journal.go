@@ -72,10 +72,17 @@ type Snapshot struct {
 }
 
 // Batch gathers the records of one step. Its zero value is empty, and it allocates nothing once warm.
-type Batch struct{ buf []byte }
+type Batch struct {
+	buf     []byte
+	outsize bool // it holds a rare record, many times the size of a tick
+}
 
 // Reset empties the batch.
-func (b *Batch) Reset() { b.buf = b.buf[:0] }
+func (b *Batch) Reset() {
+	if b.buf = b.buf[:0]; b.outsize {
+		*b = Batch{}
+	}
+}
 
 // Seal returns the bytes to append to the journal; none if there are no records.
 func (b *Batch) Seal() []byte {
@@ -92,6 +99,7 @@ func (b *Batch) add(kind Kind, number uint64, data []byte) {
 	if len(b.buf) == 0 {
 		b.buf = append(b.buf, make([]byte, batchHeaderSize)...)
 	}
+	b.outsize = b.outsize || kind == KindSnapshot || kind == KindState
 	b.buf = binary.AppendUvarint(append(b.buf, byte(kind)), number)
 	b.buf = append(binary.AppendUvarint(b.buf, uint64(len(data))), data...)
 }

@@ -81,6 +81,7 @@ func (r *runCmd) serve(ctx context.Context, out *console, cfg *config.Config, lo
 	program := installedProgram()
 	b.writeState(program, "")
 	go b.informDoctor()
+	go giveBackMemory(b.alive)
 	b.reread = func() (*config.Config, error) {
 		cfg, _, err := r.configure()
 		return cfg, err

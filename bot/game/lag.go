@@ -37,7 +37,7 @@ func (g *Game) advanceLag() bool {
 	g.showLaggers(g.laggersToShow())
 	if g.those(isLagging) == 0 {
 		if wasWaiting {
-			g.play.nextTick = g.now
+			g.play.nextTick = g.nextBeat()
 			for _, p := range g.players {
 				p.sync.votedDrop = false
 			}

@@ -31,11 +31,22 @@ type play struct {
 	suspending    bool
 }
 
-const lateWarningInterval = time.Minute
+const (
+	lateWarningInterval = time.Minute
+	// beat is the grid of the wall clock on which games tick. Those on one beat share a wake,
+	// which costs a fifth as much as a tick; on a coarser grid they would wait for each other.
+	beat = 5 * time.Millisecond
+)
+
+// nextBeat is now, or the first beat after it.
+func (g *Game) nextBeat() time.Duration {
+	now := g.wallTime()
+	return g.now + now.Add(beat-1).Truncate(beat).Sub(now)
+}
 
 func (g *Game) beginPlay() {
 	g.enter(link.Playing)
-	g.play.nextTick, g.play.tickedAt, g.play.pingedAt = g.now, g.now, g.now
+	g.play.nextTick, g.play.tickedAt, g.play.pingedAt = g.nextBeat(), g.now, g.now
 	g.play.warnedAt = g.now - lateWarningInterval
 	g.out.Sends, g.out.frames = slices.Clone(g.out.Sends), nil // the lobby has made them larger than ticks need
 }
@@ -94,7 +105,9 @@ func (g *Game) tickOnSchedule() {
 		g.log(slog.LevelWarn, "a tick was late; the machine is overloaded or was paused", slog.Duration("late", late))
 	}
 	g.tick()
-	g.play.nextTick = max(g.play.nextTick+g.setup.Options.Latency, g.now)
+	if g.play.nextTick += g.setup.Options.Latency; g.play.nextTick < g.now {
+		g.play.nextTick = g.nextBeat()
+	}
 	g.wakeBy(g.play.nextTick)
 }
 

@@ -47,6 +47,14 @@ func TestRunningGameWakesOncePerTick(t *testing.T) {
 	assert.Equal(t, 100, s.wakes-before)
 }
 
+func TestGamesThatStartApartTickOnSharedBeats(t *testing.T) {
+	for _, offset := range []time.Duration{time.Microsecond, 1234 * time.Microsecond, 7 * time.Millisecond} {
+		s, _ := playing(t, 2, func(setup *game.Setup) { setup.Created = setup.Created.Add(offset) })
+		s.run(time.Second)
+		assert.Zero(t, s.setup.Created.Add(s.wakeAt).UnixNano()%int64(5*time.Millisecond), "created at +%v", offset)
+	}
+}
+
 func TestOverfullTickIsSplitBetweenActions(t *testing.T) {
 	s, players := playing(t, 4)
 	for _, p := range players {

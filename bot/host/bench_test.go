@@ -19,28 +19,45 @@ import (
 	"wisp/w3gs/gproxy"
 )
 
-// hourLong plays ten players behind GProxy for an hour, at 200 actions a minute
-// each. It gives the journal, and how much the heap grew after the tenth minute.
-func hourLong(b *bench) (data []byte, growth int64) {
-	const players, ticks = 10, 36000
+const players = 10
+
+// tenLoaded is a game whose players have just loaded, on connections 1 to 10 and behind GProxy.
+// advance must call Advance at time 0 and reset its output.
+func tenLoaded(b *bench, key string, advance func(*game.Game)) *game.Game {
 	options := game.DefaultOptions()
 	options.Countdown = 0
 	g := game.New(game.Setup{
-		Options: options, Key: "hour", Map: game.MapFrom(b.gameMap, "wisp"), Created: time.Now(),
-		Request: link.Request{Name: "hour", Version: w3gs.DefaultVersion, StartAt: players},
+		Options: options, Key: key, Map: game.MapFrom(b.gameMap, "wisp"), Created: time.Now().Truncate(time.Second),
+		Request: link.Request{Name: key, Version: w3gs.DefaultVersion, StartAt: players},
 	})
+	all := func(frame []byte) {
+		for conn := game.ConnID(1); conn <= players; conn++ {
+			g.Receive(0, conn, frame)
+		}
+	}
+	for conn := game.ConnID(1); conn <= players; conn++ {
+		g.Step(0, game.Joining{Conn: conn, Realm: stats.LAN, Request: w3gs.Join{Name: fmt.Sprint("p", conn)}})
+	}
+	all(gproxy.Append(nil, gproxy.ClientInit{}))
+	all(w3gs.Append(nil, w3gs.MapSize{State: w3gs.MapSettled, Size: b.gameMap.Size}))
+	advance(g)
+	all(w3gs.Append(nil, w3gs.Loaded{}))
+	return g
+}
+
+var (
+	order     = w3gs.Append(nil, w3gs.Action{Payload: append([]byte{0x12}, make([]byte, 30)...)})
+	keepalive = w3gs.Append(nil, w3gs.Keepalive{})
+)
+
+// hourLong plays an hour at 200 actions a minute for each player.
+// It gives the journal, and how much the heap grew after the tenth minute.
+func hourLong(b *bench, key string) (data []byte, growth int64) {
+	const ticks = 36000
 	var now time.Duration
 	var received [players + 1]uint32
 	data = append(make([]byte, 0, 32<<20), journal.Header()...)
-	each := func(frame func(game.ConnID) []byte) {
-		for conn := game.ConnID(1); conn <= players; conn++ {
-			if f := frame(conn); f != nil {
-				g.Receive(now, conn, f)
-			}
-		}
-	}
-	all := func(frame []byte) { each(func(game.ConnID) []byte { return frame }) }
-	advance := func() {
+	advance := func(g *game.Game) {
 		out := g.Advance(now)
 		data = append(data, out.Journal.Seal()...)
 		for _, s := range out.Sends {
@@ -50,27 +67,18 @@ func hourLong(b *bench) (data []byte, growth int64) {
 		}
 		out.Reset()
 	}
-	for conn := game.ConnID(1); conn <= players; conn++ {
-		g.Step(now, game.Joining{Conn: conn, Realm: stats.LAN, Request: w3gs.Join{Name: fmt.Sprint("p", conn)}})
-	}
-	all(gproxy.Append(nil, gproxy.ClientInit{}))
-	all(w3gs.Append(nil, w3gs.MapSize{State: w3gs.MapSettled, Size: b.gameMap.Size}))
-	advance()
-	all(w3gs.Append(nil, w3gs.Loaded{}))
-	order := w3gs.Append(nil, w3gs.Action{Payload: append([]byte{0x12}, make([]byte, 30)...)})
+	g := tenLoaded(b, key, advance)
 	for tick := range ticks {
-		advance()
-		now += options.Latency
-		all(w3gs.Append(nil, w3gs.Keepalive{}))
-		each(func(conn game.ConnID) []byte {
-			switch {
-			case tick%100 == 0:
-				return gproxy.Append(nil, gproxy.Ack{Received: received[conn]})
-			case (tick+int(conn))%3 == 0:
-				return order
+		advance(g)
+		now += game.DefaultOptions().Latency
+		for conn := game.ConnID(1); conn <= players; conn++ {
+			g.Receive(now, conn, keepalive)
+			if tick%100 == 0 {
+				g.Receive(now, conn, gproxy.Append(nil, gproxy.Ack{Received: received[conn]}))
+			} else if (tick+int(conn))%3 == 0 {
+				g.Receive(now, conn, order)
 			}
-			return nil
-		})
+		}
 		if tick == ticks/6 {
 			growth = -liveHeap()
 		}
@@ -91,7 +99,7 @@ func liveHeap() int64 {
 func BenchmarkRestart(b *testing.B) {
 	const games = 90
 	bench := newBench(b)
-	data, growth := hourLong(bench)
+	data, growth := hourLong(bench, "hour")
 	require.NoError(b, os.Mkdir(filepath.Join(bench.dir, "journals"), privateDir))
 	for i := range games {
 		require.NoError(b, os.WriteFile(filepath.Join(bench.dir, "journals", fmt.Sprint(i, journalSuffix)), data, privateFile))
@@ -110,7 +118,7 @@ func BenchmarkRestart(b *testing.B) {
 // BenchmarkDerive is the work that an hour-long game causes when it ends: its result and its replay.
 func BenchmarkDerive(b *testing.B) {
 	bench := newBench(b)
-	data, _ := hourLong(bench)
+	data, _ := hourLong(bench, "hour")
 	path := filepath.Join(bench.dir, "hour"+journalSuffix)
 	require.NoError(b, os.WriteFile(path, bytes.Clone(data), privateFile))
 	for b.Loop() {

@@ -43,6 +43,7 @@ func (o Options) Balance(players []Entrant, seats []int) ([]int, error) {
 		return nil, ErrNoSplit
 	}
 	if len(seats) > 2 && len(players) <= exactPlayers {
+		b.weighRest()
 		b.tryAll(0, slices.Clone(b.pinned), make([]int, len(b.groups)))
 	} else {
 		b.improvePairs()
@@ -81,6 +82,8 @@ type balancer struct {
 	present []int   // each group's team now, or noTeam
 	split   []int   // each group's team in the best split so far
 	best    float64 // its spread
+	// lightest[g][n] is the weight of the n lightest players of groups[g:].
+	lightest [][]float64
 }
 
 // measure deals the players out to the teams as evenly as their seats allow.

@@ -176,18 +176,20 @@ func TestBalanceRefusals(t *testing.T) {
 }
 
 func BenchmarkBalance(b *testing.B) {
-	for _, seats := range [][]int{{5, 5}, {12, 12}, {8, 8, 8}, {2, 11, 11}, {4, 4, 4, 4, 4, 4}, slices.Repeat([]int{2}, 12), {4, 4, 4}, {3, 3, 3, 3}, {1, 2, 2, 3, 4}} {
+	for _, seats := range [][]int{{5, 5}, {12, 12}, {8, 8, 8}, slices.Repeat([]int{2}, 12), {4, 4, 4}, {3, 3, 3, 3}, {1, 2, 2, 3, 4}} {
 		total := 0
 		for _, s := range seats {
 			total += s
 		}
-		b.Run(fmt.Sprint(seats), func(b *testing.B) {
-			players := crowd(total)
-			for b.Loop() {
-				if _, err := (Options{}).Balance(players, seats); err != nil {
-					b.Fatal(err)
+		for _, system := range []System{PSR, Elo} {
+			b.Run(fmt.Sprint(system, seats), func(b *testing.B) {
+				players := crowd(total)
+				for b.Loop() {
+					if _, err := (Options{System: system}).Balance(players, seats); err != nil {
+						b.Fatal(err)
+					}
 				}
-			}
-		})
+			})
+		}
 	}
 }

@@ -3,19 +3,27 @@ package manager_test
 import (
 	"context"
 	"fmt"
+	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"wisp/bot/command"
 	"wisp/bot/link"
+	"wisp/bot/link/fleet"
+	"wisp/bot/manager"
+	"wisp/stats"
 	"wisp/stats/store"
 )
 
 // forwarded is an admin's line as a game passes on a ban.
 func forwarded(line string) link.Question {
-	return link.Question{Caller: command.Caller{Identity: east("Boss"), Place: command.Whisper, Role: command.Root, Verified: true}, Line: line}
+	return link.Question{
+		Game: "ended", Caller: command.Caller{Identity: east("Boss"), Place: command.Whisper, Role: command.Root, Verified: true}, Line: line,
+		Players: []stats.Player{{Identity: east(line[strings.LastIndexByte(line, ' ')+1:]), Verified: true}},
+	}
 }
 
 func TestBansThatWaitedOnAHostAreAllStored(t *testing.T) {
@@ -25,6 +33,9 @@ func TestBansThatWaitedOnAHostAreAllStored(t *testing.T) {
 			require.NoError(t, err)
 		}
 		assert.Contains(t, w.root("countbans")[0], "bans: 30.")
+		ban, err := w.db.Ban(t.Context(), 1)
+		require.NoError(t, err)
+		assert.Equal(t, "ended", ban.GameKey, "though that game is over")
 	})
 }
 
@@ -41,12 +52,41 @@ func TestABanThatIsCutShortIsNotReportedAsAnswered(t *testing.T) {
 func TestAHostCannotGiveTheRealmsCommands(t *testing.T) {
 	story(t, func(t *testing.T, w *world) {
 		for _, line := range []string{"!login", "!addadmin Ann", "!setwinner 1 2", "!end 1"} {
-			q := forwarded(line)
-			q.Caller.Identity = store.Terminal
-			replies, err := w.Ask(t.Context(), q)
+			replies, err := w.Ask(t.Context(), forwarded(line))
 			assert.Error(t, err, line)
 			assert.Empty(t, replies, line)
 		}
 		assert.Equal(t, command.Everyone, w.Role(east("Ann")))
+	})
+}
+
+func TestAHostCanNeitherGrantRightsNorBanANetwork(t *testing.T) {
+	story(t, func(t *testing.T, w *world) {
+		terminal, network, promoted := forwarded("!ban Boss"), forwarded("!ban 192.0.2.0/24"), forwarded("!say hello")
+		terminal.Caller.Identity, network.Players = store.Terminal, nil
+		promoted.Caller.Identity, promoted.Caller.Place = east("Eve"), command.Lobby
+		_, err := w.Ask(t.Context(), terminal)
+		require.Error(t, err)
+		for want, q := range map[string]link.Question{"No single player": network, "Only root admins": promoted} {
+			replies, err := w.Ask(t.Context(), q)
+			require.NoError(t, err)
+			assert.Regexp(t, want, replies)
+		}
+		assert.Contains(t, w.root("countbans")[0], "bans: 0.")
+		assert.Empty(t, w.east.hear())
+	})
+}
+
+func TestAClustersHostCannotRunSlashCommandsAsTheChatAccount(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld(t)
+		w.cluster = fleet.New([]fleet.Region{{Name: "eu"}}, t.TempDir())
+		w.start(manager.Settings{})
+		q := forwarded("!say /time")
+		q.Caller.Place = command.Lobby
+		replies, err := w.Ask(t.Context(), q)
+		require.NoError(t, err)
+		assert.Regexp(t, "whisper slash commands", replies)
+		assert.Empty(t, w.east.hear())
 	})
 }

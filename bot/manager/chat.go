@@ -32,6 +32,8 @@ type request struct {
 	region string        // that ended the command
 }
 
+func (r request) fromGame() bool { return r.asked.Line != "" }
+
 type (
 	row   = command.Spec[request]
 	table = command.Table[request]
@@ -151,9 +153,10 @@ func (m *Manager) Ask(ctx context.Context, q link.Question) ([]string, error) {
 		return nil, nil
 	}
 	// A game passes on its !ban as a whisper. Any other would let a host sign in as root, or rule on others' games.
-	if q.Caller.Place&command.OnRealm != 0 && line.Command != "ban" {
-		return nil, fmt.Errorf("a game cannot give the realm's command !%s", line.Command)
+	if q.Caller.Place&command.OnRealm != 0 && line.Command != "ban" || q.Caller.Identity == store.Terminal {
+		return nil, fmt.Errorf("a game cannot give the command !%s as the realm or the terminal would", line.Command)
 	}
+	q.Caller.Role = min(q.Caller.Role, max(m.Role(q.Caller.Identity), command.Owner)) // the host's copy may be old
 	var replies []string
 	reply := func(text string) { replies = append(replies, text) }
 	r := request{Manager: m, ctx: ctx, user: m.users.player(q.Caller.Identity), asked: q}

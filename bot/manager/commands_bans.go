@@ -85,7 +85,9 @@ func (r request) ban(c *command.Call) (err error) {
 	whom := cmp.Or(order.Player.Name, order.String())
 	if p, ok := r.present(c.Text("player")); ok {
 		game, _ := r.games.status(r.asked.Game)
-		order.Target, order.GameKey, order.GameName = store.TargetInGame(p), game.Key, game.Name
+		order.Target, order.GameKey, order.GameName = store.TargetInGame(p), r.asked.Game, game.Name
+	} else if r.fromGame() { // or a host could ban whole networks
+		return command.Refuse("No single player of this game matches %s.", c.Text("player"))
 	}
 	ban, _, err := r.Ban(r.ctx, c.Identity, order)
 	if err == nil {

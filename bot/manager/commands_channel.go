@@ -146,6 +146,9 @@ func explainRealm(err error) error {
 
 func (r request) say(c *command.Call) error {
 	if strings.HasPrefix(c.Rest, "/") {
+		if r.fromGame() && r.cfg.Cluster != nil { // or a host could change the chat account's password
+			return command.Refuse("In a cluster, whisper slash commands to the bot.")
+		}
 		return r.sendSlash(c, c.Rest)
 	}
 	realms, err := r.realmsInReach(c)

@@ -43,8 +43,9 @@ type world struct {
 	accounts int // lobbies that may be open at once; 0 is any number
 	stopped  string
 
-	db  *store.Store
-	dir string
+	cluster link.Cluster
+	db      *store.Store
+	dir     string
 }
 
 var gameCommands = []command.Info{
@@ -77,7 +78,7 @@ func (w *world) build(s manager.Settings) (err error) {
 	w.Manager, err = manager.New(w.t.Context(), manager.Config{
 		Settings: w.settings(s), GameCommands: gameCommands, Version: "1.2", Log: slog.New(slog.DiscardHandler),
 		Host: hostOf{w}, Maps: w, Store: w.db, Replays: archive.New(filepath.Join(w.dir, "replays"), archive.Options{}),
-		Process: w, Realms: []manager.Realm{w.east, w.west},
+		Process: w, Cluster: w.cluster, Realms: []manager.Realm{w.east, w.west},
 		LoginLink: func(who stats.Identity) string { return "http://127.0.0.1/login/" + who.Name },
 	})
 	return err

@@ -30,7 +30,7 @@ type deed struct {
 
 func isBan(q link.Question) bool {
 	line, ok := command.Parse(q.Line)
-	return ok && (line.Command == "ban" || line.Command == "addban") && q.Caller.Verified && q.Caller.Role >= command.Admin
+	return ok && line.Command == "ban" && q.Caller.Rights() >= command.Admin
 }
 
 // spool is a host's folder of deeds, whose names sort by age.
@@ -90,7 +90,7 @@ func (a *Agent) submit(ctx context.Context, d deed) ([]string, error) {
 	if replies, ok := a.handInDeeds(ctx)[d.ID]; ok {
 		return replies, nil
 	}
-	return []string{"The manager is away. It gets this ban when it is back."}, nil
+	return []string{d.Question.Caller.Language.Translate("The manager is away. It gets this ban when it is back.")}, nil
 }
 
 // handInDeeds gives the replies by deed. The caller has the spool's turn.

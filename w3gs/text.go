@@ -1,6 +1,7 @@
 package w3gs
 
 import (
+	"fmt"
 	"strings"
 	"unicode/utf8"
 )
@@ -38,4 +39,10 @@ func LineEnd(text string, limit int) int {
 		}
 	}
 	return limit
+}
+
+// NumberedName gives "base #n", with as much of base as a game's name has room for.
+func NumberedName(base string, n int) string {
+	suffix := fmt.Sprintf(" #%d", n)
+	return strings.TrimSpace(base[:LineEnd(base, MaxGameName-len(suffix))]) + suffix
 }

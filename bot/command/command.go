@@ -53,6 +53,8 @@ func (p Place) Names() []string {
 	return names
 }
 
+func (p Place) String() string { return strings.Join(p.Names(), ", ") }
+
 // Caller is who typed a command, and where.
 type Caller struct {
 	stats.Identity
@@ -81,6 +83,8 @@ type Info struct {
 	Summary string
 	Example string // without the trigger
 }
+
+func (i Info) names() []string { return append([]string{i.Name}, i.Aliases...) }
 
 // Usage shows how to type the command.
 func (i Info) Usage() string {

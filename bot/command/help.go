@@ -12,8 +12,6 @@ import (
 // Guide explains the commands of several tables as one set.
 type Guide []Info
 
-func (i Info) names() []string { return append([]string{i.Name}, i.Aliases...) }
-
 func (i Info) usableBy(caller Caller) bool {
 	return i.Where&caller.Place != 0 && caller.Role >= i.Role
 }

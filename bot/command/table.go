@@ -3,7 +3,6 @@ package command
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"wisp/stats/phrase"
 )
@@ -22,7 +21,7 @@ func NewTable[T any](rows ...Spec[T]) *Table[T] {
 		if row.Summary == "" || row.Example == "" || row.Where == 0 || row.Run == nil {
 			panic(fmt.Sprintf("command %q lacks a summary, example, place or function", row.Name))
 		}
-		for _, name := range append([]string{row.Name}, row.Aliases...) {
+		for _, name := range row.info().names() {
 			if t.Knows(name, row.Where) {
 				panic(fmt.Sprintf("two commands are called %q in one place", name))
 			}
@@ -91,5 +90,3 @@ func (t *Table[T]) Dispatch(target T, caller Caller, line Line, reply func(strin
 }
 
 var holders = map[Role]*phrase.Phrase{Owner: phrase.New("the owner and admins"), Admin: phrase.New("admins"), Root: phrase.New("root admins")}
-
-func (p Place) String() string { return strings.Join(p.Names(), ", ") }

@@ -88,8 +88,8 @@ func (g *Game) admitVouched(conn ConnID) {
 	}
 	if code, why := g.refusal(v.Joining); code != 0 { // things may have changed in the meantime
 		g.refuse(v.Joining, code, why)
-	} else if g.barrier(v.Joining) != nil {
-		g.turnAway(v.Joining)
+	} else if barrier := g.barrier(v.Joining); barrier != nil {
+		g.turnAway(v.Joining, barrier)
 	} else {
 		g.admitReserved(v.Joining)
 	}
@@ -157,24 +157,24 @@ func (g *Game) barrier(ev Joining) *phrase.Phrase {
 }
 
 // turnAway tells the lobby once for each address, and the joiner once a minute.
-func (g *Game) turnAway(ev Joining) {
+func (g *Game) turnAway(ev Joining, why *phrase.Phrase) {
 	l, address := &g.lobby, ev.Address.Addr()
 	last, known := l.explained[address]
 	slot := slices.IndexFunc(g.setup.Map.Table.Slots, isOpen)
 	if known && g.now < last+explainInterval || !known && len(l.explained) == maxExplained || len(l.visitors) == maxVisitors || slot < 0 {
-		g.refuse(ev, w3gs.RejectFull, g.barrier(ev).String())
+		g.refuse(ev, w3gs.RejectFull, why.String())
 		return
 	}
 	if !known {
-		g.log(slog.LevelInfo, "turned a player away", slog.String("why", g.barrier(ev).String()))
-		g.announce("%s", g.barrier(ev))
+		g.log(slog.LevelInfo, "turned a player away", slog.String("why", why.String()))
+		g.announce("%s", why)
 	}
 	if l.explained == nil {
 		l.explained = map[netip.Addr]time.Duration{}
 	}
 	l.explained[address] = g.now
 	l.visitors = append(l.visitors, visitor{Joining: ev, barred: true, until: g.now + readingTime})
-	g.showEmptyLobby(ev, slot, ev.Profile.Language.Translate("%s", g.barrier(ev)))
+	g.showEmptyLobby(ev, slot, ev.Profile.Language.Translate("%s", why))
 }
 
 // showEmptyLobby is the only way to give a reason, as a refusal carries no text. The real lobby sees none of it.

@@ -12,11 +12,12 @@ import (
 )
 
 func (ev Joining) apply(g *Game) {
-	switch code, why := g.refusal(ev); {
+	code, why := g.refusal(ev)
+	switch barrier := g.barrier(ev); {
 	case code != 0:
 		g.refuse(ev, code, why)
-	case g.barrier(ev) != nil:
-		g.turnAway(ev)
+	case barrier != nil:
+		g.turnAway(ev, barrier)
 	case g.resumesSave() || g.seatForJoiner() >= 0:
 		g.admit(ev, ev.Realm == stats.LAN) // the entry key is all that a LAN name can show
 	case g.claimsReservation(ev.who(), ev.Profile):

@@ -2,7 +2,6 @@ package game
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 	"unicode"
@@ -56,8 +55,7 @@ func (g *Game) rehost(c *command.Call, private bool) error {
 		return command.Refuse("The lobby has only just been listed. Try again in a few seconds.")
 	case name == "":
 		r.numbered++
-		suffix := fmt.Sprintf(" #%d", r.numbered)
-		name = r.baseName[:w3gs.LineEnd(r.baseName, w3gs.MaxGameName-len(suffix))] + suffix
+		name = w3gs.NumberedName(r.baseName, r.numbered)
 	default:
 		r.baseName, r.numbered = name, 0
 	}

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-	"unicode/utf8"
 
 	"github.com/cenkalti/backoff/v5"
 	"golang.org/x/time/rate"
@@ -65,7 +64,7 @@ func (a Autohost) Rotation() []string {
 
 // request asks for the entry's lobby after so many of its games have started.
 func (a Autohost) request(s *settings, number, started int) (link.Request, error) {
-	req := link.Request{Name: numbered(a.Name, number), Map: a.Maps[started%len(a.Maps)], Version: a.GameVersion, StartAt: a.StartAt, Mode: a.Mode}
+	req := link.Request{Name: w3gs.NumberedName(a.Name, number), Map: a.Maps[started%len(a.Maps)], Version: a.GameVersion, StartAt: a.StartAt, Mode: a.Mode}
 	if !a.Unrated {
 		req.League, req.MinRating, req.MaxRating = s.leagueOfMap(req.Map), a.MinRating, a.MaxRating
 	}
@@ -239,14 +238,4 @@ func (m *Manager) awaitChance(ctx context.Context, delay time.Duration, freed <-
 			}
 		}
 	}
-}
-
-// numbered gives "base #n", with as much of base as a game's name has room for.
-func numbered(base string, n int) string {
-	suffix := fmt.Sprintf(" #%d", n)
-	for len(base)+len(suffix) > w3gs.MaxGameName {
-		_, size := utf8.DecodeLastRuneInString(base)
-		base = base[:len(base)-size]
-	}
-	return strings.TrimSpace(base) + suffix
 }

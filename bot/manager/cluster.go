@@ -10,6 +10,7 @@ import (
 	"wisp/bot/command"
 	"wisp/bot/link"
 	"wisp/stats"
+	"wisp/w3gs"
 )
 
 // clusterRefreshPause spaces out the refreshes that results cause: each looks at every lobby of every host.
@@ -51,7 +52,7 @@ func (m *Manager) checkRegion(region string) error {
 func (m *Manager) strayLobby(entry Autohost) (link.Status, bool) {
 	return m.games.lobby(func(s link.Status) bool {
 		number, err := strconv.Atoi(s.Name[strings.LastIndexByte(s.Name, '#')+1:])
-		return err == nil && s.Host != "" && s.Owner.Name == "" && s.Name == numbered(entry.Name, number) && slices.Contains(entry.Maps, s.Map)
+		return err == nil && s.Host != "" && s.Owner.Name == "" && s.Name == w3gs.NumberedName(entry.Name, number) && slices.Contains(entry.Maps, s.Map)
 	})
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -29,13 +28,9 @@ type outbox struct {
 const (
 	journalSuffix = ".journal"
 	damagedSuffix = ".damaged"
-	triesSuffix   = ".tries"
-	maxTries      = 3
 	// Journals hold addresses and reconnect keys.
 	privateDir, privateFile = 0o700, 0o600
-	// derivePause lets running games tick on time, also on one core, while a finished one is read.
-	derivePause          = 100 * time.Microsecond
-	longestDeliveryPause = 30 * time.Second
+	longestDeliveryPause    = 30 * time.Second
 )
 
 func openOutbox(dataDir string, log *slog.Logger) (*outbox, error) {
@@ -135,59 +130,4 @@ func (o *outbox) deliver(ctx context.Context, path string, manager link.Manager)
 		return err
 	}
 	return os.Remove(path)
-}
-
-func derive(path string) (result link.Result, err error) {
-	err = readJournal(path, derivePause, func(r *journal.Reader) (err error) {
-		result.Game, err = r.Result()
-		return err
-	})
-	if err != nil {
-		return result, err
-	}
-	result.Replay = strings.TrimSuffix(path, journalSuffix) + ".w3g"
-	err = readJournal(path, derivePause, func(r *journal.Reader) error {
-		file, err := os.OpenFile(result.Replay, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, privateFile)
-		if err != nil {
-			return err
-		}
-		return errors.Join(r.WriteReplay(file, result.Game), file.Close())
-	})
-	return result, err
-}
-
-// readJournal takes a panic for damage, and so too a journal during whose reading
-// the process has died several times. Otherwise one file could stop the bot at every start.
-func readJournal(path string, pause time.Duration, read func(*journal.Reader) error) (err error) {
-	tries, _ := os.ReadFile(path + triesSuffix) // none, as a rule
-	defer os.Remove(path + triesSuffix)
-	if len(tries) >= maxTries {
-		return fmt.Errorf("%w: the bot died %d times while reading it", journal.ErrDamaged, len(tries))
-	}
-	_ = os.WriteFile(path+triesSuffix, append(tries, '.'), privateFile) // a full disk is no reason not to try
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%w: %v", journal.ErrDamaged, cause)
-		}
-	}()
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	reader, err := journal.Open(pausingReader{file, pause})
-	if err != nil {
-		return err
-	}
-	return read(reader)
-}
-
-type pausingReader struct {
-	io.Reader
-	pause time.Duration
-}
-
-func (r pausingReader) Read(p []byte) (int, error) {
-	time.Sleep(r.pause)
-	return r.Reader.Read(p)
 }

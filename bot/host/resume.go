@@ -129,7 +129,7 @@ func (h *Host) resume(key string, handed HandedGame) error {
 		return err
 	}
 	revival := game.Revival{Created: r.created, Secret: randomSecret(), Conns: r.inherit(handed)}
-	err = readJournal(path, 0, func(reader *journal.Reader) (err error) {
+	err = readJournal(path, atOnce, func(reader *journal.Reader) (err error) {
 		if r.game, err = game.Restore(reader, revival); err != nil {
 			return err
 		}

@@ -36,16 +36,38 @@ func (r Record) Audience() Audience { return Audience(r.number) }
 // Frame is the packet of a KindSent.
 func (r Record) Frame() wire.Frame { return r.data }
 
-// history is the record's packet if that belongs to the game's history, else nil.
-func (r Record) history() (w3gs.Packet, error) {
+// history takes the packets that make up a game's course.
+type history interface {
+	Tick(w3gs.Tick)
+	Overflow(w3gs.TickOverflow)
+	Chat(w3gs.Chat)
+	Left(w3gs.PlayerLeft)
+}
+
+// tell passes on the record's packet, if that belongs to the game's history.
+func (r Record) tell(h history) error {
 	if r.Kind != KindSent || r.Audience()&Replay == 0 {
-		return nil, nil
+		return nil
+	}
+	// Ticks are decoded in place, or each game's end would bring the running ones several garbage collections.
+	var tick w3gs.Tick
+	if w3gs.ID(r.Frame().ID()) == w3gs.IDTick && tick.Decode(wire.NewReader(r.Frame().Body())) == nil {
+		h.Tick(tick)
+		return nil
 	}
 	packet, err := w3gs.Parse(r.Frame())
 	if err != nil {
-		return nil, errors.Join(ErrDamaged, err)
+		return errors.Join(ErrDamaged, err)
 	}
-	return packet, nil
+	switch p := packet.(type) {
+	case w3gs.TickOverflow:
+		h.Overflow(p)
+	case w3gs.Chat:
+		h.Chat(p)
+	case w3gs.PlayerLeft:
+		h.Left(p)
+	}
+	return nil
 }
 
 // Player is who a KindLoaded, KindLeft or KindProgress is about.

@@ -25,21 +25,7 @@ func (r *Reader) WriteReplay(file io.WriteSeeker, result stats.Game) error {
 	if err != nil {
 		return err
 	}
-	err = r.Each(func(record Record) error {
-		packet, err := record.history()
-		switch p := packet.(type) {
-		case w3gs.Tick:
-			w.Tick(p)
-		case w3gs.TickOverflow:
-			w.Overflow(p)
-		case w3gs.Chat:
-			w.Chat(p)
-		case w3gs.PlayerLeft:
-			w.Left(p)
-		}
-		return err
-	})
-	if err != nil {
+	if err := r.Each(func(record Record) error { return record.tell(w) }); err != nil {
 		return err
 	}
 	return w.Close()

@@ -47,24 +47,26 @@ func (d *digest) apply(record Record) error {
 	case KindVote:
 		d.game.Vote = &stats.Vote{Kind: stats.VoteKind(record.data), Team: uint8(record.number), At: d.game.Duration}
 	case KindSent:
-		packet, err := record.history()
-		d.witness(packet)
-		return err
+		return record.tell(d)
 	}
 	return nil
 }
 
-func (d *digest) witness(packet w3gs.Packet) {
-	var blocks w3gs.Blocks
-	switch p := packet.(type) {
-	case w3gs.Tick:
-		d.game.Duration += time.Duration(p.Millis) * time.Millisecond
-		blocks = p.Blocks
-	case w3gs.TickOverflow:
-		blocks = p.Blocks
-	case w3gs.Chat:
-		d.game.Chat = append(d.game.Chat, stats.ChatLine{At: d.game.Duration, Name: d.player(p.From).Name, Scope: tally.Scope(p), Text: p.Text})
-	}
+func (d *digest) Tick(p w3gs.Tick) {
+	d.game.Duration += time.Duration(p.Millis) * time.Millisecond
+	d.act(p.Blocks)
+}
+
+func (d *digest) Overflow(p w3gs.TickOverflow) { d.act(p.Blocks) }
+
+func (d *digest) Chat(p w3gs.Chat) {
+	d.game.Chat = append(d.game.Chat, stats.ChatLine{At: d.game.Duration, Name: d.player(p.From).Name, Scope: tally.Scope(p), Text: p.Text})
+}
+
+// Left does nothing, since a KindLeft says more.
+func (*digest) Left(w3gs.PlayerLeft) {}
+
+func (d *digest) act(blocks w3gs.Blocks) {
 	for from, payload := range blocks.All() {
 		d.tally.Action(d.game.Duration, from, payload)
 	}

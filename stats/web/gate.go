@@ -4,7 +4,6 @@ import (
 	"context"
 	"net"
 	"net/http"
-	"runtime"
 	"time"
 
 	"golang.org/x/net/netutil"
@@ -14,7 +13,8 @@ const (
 	maxConnections = 1024 // so that the site cannot use up the games' file descriptors
 	maxWaiting     = 128
 	maxWait        = 5 * time.Second
-	maxWorkers     = 2 // half of the store's readers; ban checks need the others
+	longestRest    = 50 * time.Millisecond // a page that took longer was waiting, not working
+	maxWorkers     = 2                     // half of the store's readers; ban checks need the others
 )
 
 var errBusy = failure{http.StatusServiceUnavailable, "The site is busy. Try again in a moment."}
@@ -22,13 +22,16 @@ var errBusy = failure{http.StatusServiceUnavailable, "The site is busy. Try agai
 func limit(l net.Listener) net.Listener { return netutil.LimitListener(l, maxConnections) }
 
 // gate keeps pages to half of the processors at most, so that games always find one free.
+// Of a lone processor, pages get half of the time.
 type gate struct {
 	working, waiting chan struct{}
+	lone             bool
 }
 
-func newGate() *gate {
+func newGate(processors int) *gate {
 	return &gate{
-		working: make(chan struct{}, min(max(runtime.GOMAXPROCS(0)/2, 1), maxWorkers)),
+		lone:    processors == 1,
+		working: make(chan struct{}, min(max(processors/2, 1), maxWorkers)),
 		waiting: make(chan struct{}, maxWaiting),
 	}
 }
@@ -49,7 +52,13 @@ func (g *gate) enter(ctx context.Context) bool {
 	return false
 }
 
-func (g *gate) leave() { <-g.working }
+func (g *gate) leave(entered time.Time) {
+	if g.lone {
+		time.AfterFunc(min(time.Since(entered), longestRest), func() { <-g.working })
+	} else {
+		<-g.working
+	}
+}
 
 // gated holds a place while h makes its reply, but not while a slow client takes it.
 func (s *Site) gated(h handler) handler {
@@ -57,7 +66,7 @@ func (s *Site) gated(h handler) handler {
 		if !s.gate.enter(r.Context()) {
 			return reply{}, errBusy
 		}
-		defer s.gate.leave()
+		defer s.gate.leave(time.Now())
 		return h(r)
 	}
 }

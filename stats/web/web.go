@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"runtime"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -57,7 +58,7 @@ type Site struct {
 
 // New fails on options that cannot work.
 func New(cfg Config) (s *Site, err error) {
-	s = &Site{cfg: cfg, db: browse.New(cfg.Store), gate: newGate(), sessions: newSessions(), guesses: newGuesses()}
+	s = &Site{cfg: cfg, db: browse.New(cfg.Store), gate: newGate(runtime.GOMAXPROCS(0)), sessions: newSessions(), guesses: newGuesses()}
 	if s.base, err = cfg.Options.base(); err != nil {
 		return nil, err
 	}

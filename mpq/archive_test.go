@@ -190,9 +190,10 @@ func deflated(text string) []byte {
 	return out.Bytes()
 }
 
+// bzipped is a sector that holds "wisp" 128 times.
+var bzipped, _ = hex.DecodeString("10425a68393141592653595d216b7b0000ff818000204880200030cd340aa1ea40201c0201e2ee48a70a120ba42d6f60")
+
 func TestMethods(t *testing.T) {
-	bzipped, err := hex.DecodeString("10425a68393141592653595d216b7b0000ff818000204880200030cd340aa1ea40201c0201e2ee48a70a120ba42d6f60")
-	require.NoError(t, err)
 	for name, c := range map[string]struct {
 		flags  uint32
 		stored []byte
@@ -305,4 +306,15 @@ func FuzzArchive(f *testing.F) {
 			require.Equal(t, stat.Size(), n)
 		}
 	})
+}
+
+// BenchmarkBzip2 reads 1,000 sectors, each of which starts a decoder.
+func BenchmarkBzip2(b *testing.B) {
+	want := strings.Repeat("wisp", 128*1000)
+	data := holding(pack.Member{Name: script, Data: []byte(want), Flags: pack.Compressed, Squeeze: func([]byte) []byte { return bzipped }}).Bytes()
+	for b.Loop() {
+		got, err := read(data, script)
+		require.NoError(b, err)
+		require.Equal(b, want, string(got))
+	}
 }

@@ -46,6 +46,7 @@ func (u *unpacker) open(flags uint32, size int) (io.Reader, error) {
 		u.exploded, err = explode(u.exploded[:0], packed, size)
 		u.source.Reset(u.exploded)
 	case format.MethodBzip2:
+		shrinkBzip2Blocks(packed, size)
 		plain = bzip2.NewReader(&u.source)
 	default:
 		return nil, fmt.Errorf("%w %#02x", ErrUnsupported, method)
@@ -63,4 +64,14 @@ func (u *unpacker) inflate() (_ io.Reader, err error) {
 		u.zlib, err = zlib.NewReader(&u.source)
 	}
 	return u.zlib, err
+}
+
+// shrinkBzip2Blocks lowers the block size that a stream declares to what size
+// bytes can need. The decoder allocates four times that, which is 3.6 MB for each 4 KiB sector.
+func shrinkBzip2Blocks(stream []byte, size int) {
+	const levelAt, levelBytes = len("BZh"), 100_000
+	// The first stage of packing can turn four bytes into five.
+	if level := (size+size/4)/levelBytes + 1; len(stream) > levelAt && int(stream[levelAt])-'0' > level {
+		stream[levelAt] = byte('0' + level)
+	}
 }

@@ -173,7 +173,7 @@ func (x *index) fitter(typed term, typos bool) func(*entry) fit {
 			}
 			best = min(best, fits[id])
 		}
-		if best > fitPart && !typed.number && e.joined.contains(typed) {
+		if best == fitNone && !typed.number && e.joined.contains(typed) {
 			return fitPart // "echoisles"
 		}
 		return best

@@ -42,11 +42,9 @@ func Inspect(path string, version w3gs.Version, scriptsDir string) (*Map, error)
 	if err != nil {
 		return nil, explain(path, err)
 	}
-	configPath, ok := findFold(filepath.Dir(path), configName(filepath.Base(path)))
-	if !ok {
-		configPath, _ = findFold(filepath.Dir(path), filepath.Base(path)+AbsentSuffix)
-	}
-	return configure(filepath.Base(path), parsed, configPath)
+	file := filepath.Base(path)
+	configPath, _ := findFold(filepath.Dir(path), configName(file), file+AbsentSuffix)
+	return configure(file, parsed, configPath)
 }
 
 func configName(file string) string { return stem(file) + ".toml" }
@@ -138,11 +136,8 @@ func readScripts(dir string, version w3gs.Version) (w3map.Scripts, error) {
 		return w3map.Scripts{}, nil
 	}
 	version.ReignOfChaos = false // both products run the same scripts
-	for _, name := range []string{version.String(), fmt.Sprint("1.", version.Minor)} {
-		if sub, ok := findFold(dir, name); ok {
-			dir = sub
-			break
-		}
+	if sub, ok := findFold(dir, version.String(), fmt.Sprint("1.", version.Minor)); ok {
+		dir = sub
 	}
 	var texts [2][]byte
 	for i, name := range []string{"common.j", "blizzard.j"} {
@@ -158,12 +153,17 @@ func readScripts(dir string, version w3gs.Version) (w3map.Scripts, error) {
 	return w3map.Scripts{Common: texts[0], Blizzard: texts[1]}, nil
 }
 
-// findFold finds name in dir in any letter case.
-func findFold(dir, name string) (path string, ok bool) {
+// findFold finds the first of names that dir holds, in any letter case.
+func findFold(dir string, names ...string) (path string, ok bool) {
 	entries, _ := os.ReadDir(dir) // what cannot be listed is not found
-	for _, e := range entries {
-		if e.Name() == name || !ok && strings.EqualFold(e.Name(), name) {
-			path, ok = filepath.Join(dir, e.Name()), true
+	for _, name := range names {
+		for _, e := range entries {
+			if e.Name() == name || !ok && strings.EqualFold(e.Name(), name) {
+				path, ok = filepath.Join(dir, e.Name()), true
+			}
+		}
+		if ok {
+			break
 		}
 	}
 	return path, ok

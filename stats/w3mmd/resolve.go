@@ -2,23 +2,23 @@ package w3mmd
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 )
 
 // resolve gives each message once, in the order in which it counts, and for
-// each sender the ids on which the vote went against them.
+// each sender the ids on which the vote went against them. It sorts arrivals.
 func resolve(arrivals []arrival) (messages []*message, dissent map[*sender][]int) {
-	byID := map[int][]int{}
-	for i, a := range arrivals {
-		byID[a.id] = append(byID[a.id], i)
-	}
+	slices.SortFunc(arrivals, func(a, b arrival) int { return cmp.Or(cmp.Compare(a.id, b.id), a.order-b.order) })
 	dissent = map[*sender][]int{}
-	firstArrival := map[*message]int{}
 	numbered := true
-	for _, id := range slices.Sorted(maps.Keys(byID)) {
-		isReused := reused(arrivals, byID[id])
-		texts := merge(arrivals, byID[id], isReused, firstArrival)
+	for rest := arrivals; len(rest) > 0; {
+		id, n := rest[0].id, 1
+		for n < len(rest) && rest[n].id == id {
+			n++
+		}
+		isReused := reused(rest[:n])
+		texts := merge(rest[:n], isReused)
+		rest = rest[n:]
 		if isReused {
 			numbered = false
 			messages = append(messages, texts...)
@@ -36,17 +36,16 @@ func resolve(arrivals []arrival) (messages []*message, dissent map[*sender][]int
 		}
 	}
 	if !numbered {
-		slices.SortFunc(messages, func(a, b *message) int { return cmp.Compare(firstArrival[a], firstArrival[b]) })
+		slices.SortFunc(messages, func(a, b *message) int { return a.order - b.order })
 	}
 	return messages, dissent
 }
 
 // reused tells whether a map sends many messages under this one id. A minority
 // of the id's senders cannot make it seem so, and thereby escape the vote.
-func reused(arrivals []arrival, copies []int) bool {
+func reused(copies []arrival) bool {
 	first, several := map[*sender]string{}, map[*sender]bool{}
-	for _, i := range copies {
-		a := arrivals[i]
+	for _, a := range copies {
 		if text, ok := first[a.from]; !ok {
 			first[a.from] = a.text
 		} else if text != a.text {
@@ -58,23 +57,22 @@ func reused(arrivals []arrival, copies []int) bool {
 
 // merge joins the copies that arrived under one id. If the id is reused, a
 // sender who repeats a text means it again, and the others' repeats are copies of that.
-func merge(arrivals []arrival, copies []int, isReused bool, firstArrival map[*message]int) []*message {
+func merge(copies []arrival, isReused bool) []*message {
 	type said struct {
 		text string
 		by   *sender
 	}
 	var merged []*message
 	times, byText := map[said]int{}, map[string][]*message{}
-	for _, i := range copies {
-		a := arrivals[i]
+	for _, a := range copies {
 		earlier := times[said{a.text, a.from}]
 		if earlier > 0 && !isReused {
 			continue
 		}
 		times[said{a.text, a.from}]++
 		if earlier == len(byText[a.text]) {
-			m := &message{id: a.id, text: a.text, at: a.at}
-			merged, byText[a.text], firstArrival[m] = append(merged, m), append(byText[a.text], m), i
+			m := &message{text: a.text, at: a.at, order: a.order}
+			merged, byText[a.text] = append(merged, m), append(byText[a.text], m)
 		}
 		m := byText[a.text][earlier]
 		m.senders = append(m.senders, a.from)

@@ -47,7 +47,9 @@ func newState(lobby []stats.Player) *state {
 // run takes definitions first, since updates can overtake them where ids give no order.
 func (s *state) run(messages []*message) {
 	for _, m := range messages {
-		s.define(split(m.text))
+		if strings.HasPrefix(m.text, "init") || strings.HasPrefix(m.text, "Def") {
+			s.define(split(m.text))
+		}
 	}
 	for _, m := range messages {
 		switch w := split(m.text); {
@@ -221,6 +223,9 @@ func (s *state) disputes() []string {
 
 // split cuts a message at its spaces. A backslash escapes a space or a backslash.
 func split(text string) []string {
+	if !strings.Contains(text, `\`) {
+		return strings.Split(text, " ")
+	}
 	var words []string
 	var word []byte
 	for i := 0; i < len(text); i++ {

@@ -26,9 +26,9 @@ const (
 
 // message is one text under one id, with all who sent it.
 type message struct {
-	id      int
 	text    string
 	at      time.Duration // of its first arrival
+	order   int           // likewise
 	senders []*sender
 }
 
@@ -41,10 +41,11 @@ func (s *sender) overLimit() bool { return s.messages > maxMessages || s.bytes >
 
 // arrival is one copy of a message.
 type arrival struct {
-	id   int
-	text string
-	at   time.Duration
-	from *sender
+	id    int
+	text  string
+	at    time.Duration
+	order int // among all arrivals
+	from  *sender
 }
 
 // Fold follows one game.
@@ -79,7 +80,7 @@ func (f *Fold) Action(at time.Duration, from w3gs.PlayerID, payload []byte) {
 		}
 		s.messages++
 		if s.bytes += len(sync.Key); !s.overLimit() {
-			f.arrivals = append(f.arrivals, arrival{id, string(sync.Key), at, s})
+			f.arrivals = append(f.arrivals, arrival{id, string(sync.Key), at, len(f.arrivals), s})
 		}
 	}
 }

@@ -29,7 +29,8 @@ func Syncs(payload []byte, file string) iter.Seq[Sync] {
 }
 
 func walkSyncs(payload []byte, file string, yield func(Sync) bool) {
-	if !bytes.Contains(payload, []byte(file)) {
+	name := []byte(file)
+	if !bytes.Contains(payload, name) {
 		return
 	}
 	walked, taken := 0, 0
@@ -45,11 +46,15 @@ func walkSyncs(payload []byte, file string, yield func(Sync) bool) {
 		return
 	}
 	for rest := payload[taken:]; len(rest) > 0; {
-		record, n := decodeSync(rest, file)
+		start := bytes.Index(rest[1:], name) // behind the action's id
+		if start < 0 {
+			return
+		}
+		record, n := decodeSync(rest[start:], file)
 		if n > 0 && !yield(record) {
 			return
 		}
-		rest = rest[max(n, 1):]
+		rest = rest[start+max(n, 1):]
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/zlib"
 
 	"wisp/w3gs"
@@ -21,6 +22,8 @@ const (
 	magic      = "Warcraft III recorded game\x1a\x00"
 	headerSize = 68
 	blockSize  = 8192
+
+	zlibHeaderSize = 2
 
 	multiplayer = 0x8000 // header flag
 
@@ -116,7 +119,7 @@ func newUnpacker(source io.Reader) (*unpacker, error) {
 	}
 	r.Skip(8) // the file's size, which some platforms append to, and the header's version
 	size, _ := r.Uint32(), r.Uint32()
-	u := &unpacker{source: source, left: int(size)}
+	u := &unpacker{source: source, left: int(size), inflater: flate.NewReader(nil)}
 	u.Product, u.Number, u.Build, u.flags = w3gs.Product(r.Uint32()), r.Uint32(), r.Uint16(), r.Uint16()
 	u.Duration = time.Duration(r.Uint32()) * time.Millisecond
 	if r.Uint32() != sumWithZeroCheck(head[:headerSize-4]) {
@@ -140,7 +143,7 @@ func (u *unpacker) fill(n int) error {
 	if len(u.window) >= n || u.left == 0 {
 		return nil
 	}
-	u.buffer = append(u.buffer[:0], u.window...)
+	u.buffer = append(slices.Grow(u.buffer[:0], 2*n+blockSize), u.window...)
 	for len(u.buffer) < 2*n && u.left > 0 { // twice as much, so that the copy above is rare
 		if err := u.inflateBlock(); err != nil {
 			return err
@@ -156,16 +159,11 @@ func (u *unpacker) inflateBlock() error {
 		return cutOff(err)
 	}
 	size = min(size, u.left) // the rest is padding
-	u.feed.Reset(u.packed)
-	if u.inflater == nil {
-		u.inflater, err = zlib.NewReader(&u.feed)
-	} else {
-		err = u.inflater.(zlib.Resetter).Reset(&u.feed, nil)
-	}
+	// Clients never end a block's zlib stream, so read what is due and no further. Its own checksum is then of no use.
+	u.feed.Reset(u.packed[min(zlibHeaderSize, len(u.packed)):])
 	start := len(u.buffer)
-	if err == nil {
-		// Clients never end a block's zlib stream, so read what is due and no further.
-		u.buffer = slices.Grow(u.buffer, size)[:start+size]
+	u.buffer = slices.Grow(u.buffer, size)[:start+size]
+	if err = u.inflater.(flate.Resetter).Reset(&u.feed, nil); err == nil {
 		_, err = io.ReadFull(u.inflater, u.buffer[start:])
 	}
 	if err != nil {

@@ -111,7 +111,7 @@ func checkImportRealm(cfg *config.Config, name string) error {
 	return nil
 }
 
-// importFiles goes on after a bad file, and stops when the store or the folder fails.
+// importFiles names each bad file as it comes, and shows a terminal the progress.
 func importFiles(ctx context.Context, out *console, importer archive.Importer, files []string, unreadable []error) (importReport, error) {
 	terminal, isFile := out.stderr.(*os.File)
 	bar := progressbar.NewOptions(max(len(files), 1),
@@ -127,18 +127,16 @@ func importFiles(ctx context.Context, out *console, importer archive.Importer, f
 	for _, err := range unreadable {
 		fail(err)
 	}
-	for _, file := range files {
-		switch id, isNew, err := importer.Import(ctx, file); {
-		case errors.As(err, new(archive.BadFileError)):
-			fail(err)
-		case err != nil:
-			return report, err
-		case isNew:
-			report.Imported = append(report.Imported, importedFile{file, id})
+	err := importer.Import(ctx, files, func(o archive.Outcome) {
+		switch {
+		case o.Unreadable != nil:
+			fail(o.Unreadable)
+		case o.IsNew:
+			report.Imported = append(report.Imported, importedFile{o.File, o.ID})
 		default:
-			report.Duplicates = append(report.Duplicates, importedFile{file, id})
+			report.Duplicates = append(report.Duplicates, importedFile{o.File, o.ID})
 		}
 		_ = bar.Add(1)
-	}
-	return report, nil
+	})
+	return report, err
 }

@@ -13,14 +13,21 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/time/rate"
 )
 
-const extension = ".w3g"
+const (
+	extension = ".w3g"
+	// pruneEvery spaces out the passes over the whole folder, whose cost grows with it.
+	pruneEvery = time.Minute
+)
 
 // Dir is a replay folder. Several goroutines and processes may use one at once.
 type Dir struct {
 	path    string
 	options Options
+	pruning rate.Sometimes
 }
 
 // New names the folder, which is created with its first replay.
@@ -28,7 +35,7 @@ func New(path string, options Options) *Dir {
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}
-	return &Dir{path: path, options: options}
+	return &Dir{path: path, options: options, pruning: rate.Sometimes{Interval: pruneEvery}}
 }
 
 func (d *Dir) name(id int64) string {
@@ -44,7 +51,7 @@ func (d *Dir) Path(id int64) string {
 }
 
 // Put copies file into the folder as a game's replay, whole or not at all, and
-// then applies the limits. It may be repeated, even when file is gone by then.
+// then applies the limits if they are due. It may be repeated, even when file is gone by then.
 func (d *Dir) Put(id int64, file string) error {
 	source, err := os.Open(file)
 	if errors.Is(err, fs.ErrNotExist) && d.Path(id) != "" {
@@ -57,7 +64,8 @@ func (d *Dir) Put(id int64, file string) error {
 	if err != nil {
 		return fmt.Errorf("saving the replay of game %d: %w", id, err)
 	}
-	return d.Prune()
+	d.pruning.Do(func() { err = d.prune() })
+	return err
 }
 
 func (d *Dir) write(id int64, source io.Reader) error {
@@ -84,9 +92,9 @@ func (d *Dir) write(id int64, source io.Reader) error {
 	return folder.Close()
 }
 
-// Prune removes the replays that were filed longest ago until the limits hold.
+// prune removes the replays that were filed longest ago until the limits hold.
 // The newest is never removed for its size, and other files are left alone.
-func (d *Dir) Prune() error {
+func (d *Dir) prune() error {
 	if d.options == (Options{}) {
 		return nil
 	}
@@ -116,21 +124,19 @@ func (d *Dir) newestFirst() ([]fs.FileInfo, error) {
 	}
 	var replays []fs.FileInfo
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && idOf(entry.Name()) > 0 {
+		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && isReplayName(entry.Name()) {
 			replays = append(replays, info)
 		}
 	}
 	slices.SortFunc(replays, func(a, b fs.FileInfo) int {
-		return cmp.Or(b.ModTime().Compare(a.ModTime()), cmp.Compare(idOf(b.Name()), idOf(a.Name())))
+		// Of two ids, the longer is the higher.
+		return cmp.Or(b.ModTime().Compare(a.ModTime()), len(b.Name())-len(a.Name()), strings.Compare(b.Name(), a.Name()))
 	})
 	return replays, err
 }
 
-// idOf gives the game that a file is named after, or 0.
-func idOf(name string) int64 {
+// isReplayName tells whether a file is named after a game.
+func isReplayName(name string) bool {
 	id, _ := strconv.ParseInt(strings.TrimSuffix(name, extension), 10, 64)
-	if name != strconv.FormatInt(id, 10)+extension {
-		return 0
-	}
-	return id
+	return id > 0 && name == strconv.FormatInt(id, 10)+extension
 }

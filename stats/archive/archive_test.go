@@ -1,9 +1,11 @@
 package archive_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/BurntSushi/toml"
@@ -12,7 +14,7 @@ import (
 	"wisp/stats/archive"
 )
 
-func tenBytes(t *testing.T) string {
+func tenBytes(t testing.TB) string {
 	file := filepath.Join(t.TempDir(), "replay")
 	require.NoError(t, os.WriteFile(file, []byte("0123456789"), 0o600))
 	return file
@@ -69,11 +71,39 @@ func TestLimitsRemoveTheOldestAndOnlyOurOwn(t *testing.T) {
 	}
 }
 
+func TestLimitsAreAppliedOnceAMinute(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		folder, file := t.TempDir(), tenBytes(t)
+		d := archive.New(folder, archive.Options{MaxSize: 10})
+		require.NoError(t, d.Put(9, file))
+		require.NoError(t, d.Put(10, file))
+		require.Len(t, names(t, folder), 2)
+		time.Sleep(time.Minute)
+		require.NoError(t, d.Put(11, file))
+		require.Equal(t, []string{"11.w3g"}, names(t, folder))
+	})
+}
+
 func TestOptionsNeedUnits(t *testing.T) {
 	var options archive.Options
 	require.NoError(t, toml.Unmarshal([]byte("max_age = '2d'\nmax_size = '3 MiB'"), &options))
 	require.Equal(t, archive.Options{MaxAge: archive.Age(48 * time.Hour), MaxSize: 3 << 20}, options)
 	for _, line := range []string{"max_age = 30", "max_age = '-1h'", "max_age = 'd'", "max_size = 500", "max_size = 'lots'"} {
 		require.ErrorContains(t, toml.Unmarshal([]byte(line), &options), "with a unit", line)
+	}
+}
+
+// BenchmarkPutIntoALargeFolder files ten replays among 50,000, under a limit.
+func BenchmarkPutIntoALargeFolder(b *testing.B) {
+	const kept = 50_000
+	folder, file := b.TempDir(), tenBytes(b)
+	for id := range kept {
+		require.NoError(b, os.Link(file, filepath.Join(folder, fmt.Sprint(id+1, ".w3g"))))
+	}
+	for b.Loop() {
+		d := archive.New(folder, archive.Options{MaxSize: 1 << 30})
+		for id := range int64(10) {
+			require.NoError(b, d.Put(kept+1+id, file))
+		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"wisp/stats"
 	"wisp/stats/store"
@@ -36,11 +37,6 @@ func Find(paths []string) (files []string, failures []error) {
 	return files, failures
 }
 
-// BadFileError means that the fault lies with one file, and others may be tried.
-type BadFileError struct{ error }
-
-func (e BadFileError) Unwrap() error { return e.error }
-
 // Importer stores the games of replays.
 type Importer struct {
 	Store   *store.Store
@@ -50,13 +46,54 @@ type Importer struct {
 	Realm string
 }
 
-// Import stores a replay's game and files a copy, unless that game is stored
-// already. The file's time is taken for the game's end.
-func (im Importer) Import(ctx context.Context, file string) (id int64, isNew bool, err error) {
-	game, err := im.read(file)
-	if err != nil {
-		return 0, false, BadFileError{err}
+// Outcome is what became of one file.
+type Outcome struct {
+	File       string
+	ID         int64
+	IsNew      bool
+	Unreadable error // the fault lies with this file alone
+}
+
+// readAhead is how many files are unpacked, side by side, while another is stored.
+const readAhead = 4
+
+// Import stores the replays' games in the order given and files a copy of each,
+// unless that game is stored already. A file's time is taken for the game's end.
+// It goes on after a bad file, and stops when the store or the folder fails.
+func (im Importer) Import(ctx context.Context, files []string, report func(Outcome)) error {
+	type reading struct {
+		game *stats.Game
+		err  error
 	}
+	var (
+		readers sync.WaitGroup
+		queue   []chan reading
+	)
+	defer readers.Wait()
+	for i, file := range files {
+		for _, next := range files[i+len(queue) : min(i+1+readAhead, len(files))] {
+			done := make(chan reading, 1)
+			queue = append(queue, done)
+			readers.Go(func() {
+				game, err := im.read(next)
+				done <- reading{game, err}
+			})
+		}
+		read := <-queue[0]
+		queue = queue[1:]
+		outcome := Outcome{File: file, Unreadable: read.err}
+		if read.err == nil {
+			var err error
+			if outcome.ID, outcome.IsNew, err = im.save(ctx, read.game, file); err != nil {
+				return err
+			}
+		}
+		report(outcome)
+	}
+	return nil
+}
+
+func (im Importer) save(ctx context.Context, game *stats.Game, file string) (id int64, isNew bool, err error) {
 	id, err = im.Store.SameGame(ctx, game)
 	if isNew = errors.Is(err, store.ErrNotFound); isNew {
 		id, err = im.Store.SaveGame(ctx, game)

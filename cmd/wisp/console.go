@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bufio"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -30,7 +32,8 @@ func (c *console) line(format string, args ...any) {
 
 // table prints rows in aligned columns, every cell made printable. A heading is a row like any other.
 func (c *console) table(rows [][]string) error {
-	w := tabwriter.NewWriter(c.stdout, 0, 0, 2, ' ', 0)
+	buffered := bufio.NewWriter(c.stdout) // each cell and each gap is a write
+	w := tabwriter.NewWriter(buffered, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
@@ -38,7 +41,7 @@ func (c *console) table(rows [][]string) error {
 		}
 		fmt.Fprintln(w, strings.Join(cells, "\t"))
 	}
-	return w.Flush()
+	return cmp.Or(w.Flush(), buffered.Flush())
 }
 
 // printable spells out control characters and invalid UTF-8, so that a

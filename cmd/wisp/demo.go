@@ -46,6 +46,7 @@ data_dir = "demo-data"
 [host]
 listen = "127.0.0.1:0"
 countdown = %q
+latency = %q
 require_verified = true
 
 [maps]
@@ -115,15 +116,15 @@ func (c *demoCmd) Run(ctx context.Context, out *console) error {
 
 // prepare writes the config and the map, and loads the config as wisp run would.
 func (d *demo) prepare() (*config.Config, error) {
-	countdown := 3 * time.Second
+	countdown, latency := 3*time.Second, 100*time.Millisecond
 	if d.Fast {
-		countdown = 0
+		countdown, latency = 0, 20*time.Millisecond // each scene waits for a tick
 	}
 	maps := filepath.Join(filepath.Dir(d.configFile), "demo-maps")
 	err := os.MkdirAll(maps, 0o750)
 	if err == nil {
 		err = errors.Join(
-			os.WriteFile(d.configFile, fmt.Appendf(nil, demoConfig, countdown, d.realm, demoChannel, demoBot, demoPassword), 0o600),
+			os.WriteFile(d.configFile, fmt.Appendf(nil, demoConfig, countdown, latency, d.realm, demoChannel, demoBot, demoPassword), 0o600),
 			os.WriteFile(filepath.Join(maps, "Practice DotA.w3x"), mapgen.Generate(mapgen.Spec{Name: "Practice DotA", DotA: true, Padding: 2 << 20, Files: demoObjectNames()}), 0o600),
 		)
 	}

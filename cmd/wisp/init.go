@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net"
 	"os"
@@ -62,7 +63,7 @@ func (c *initCmd) Run(out *console) error {
 	if err := c.copyMap(mapsDir); err != nil {
 		return err
 	}
-	if err := writeNew(path, []byte(text), 0o600); err != nil {
+	if err := writeNew(path, strings.NewReader(text), 0o600); err != nil {
 		return err
 	}
 	c.advise(out, path, mapsDir)
@@ -187,9 +188,10 @@ func (c *initCmd) copyMap(dir string) error {
 	if c.Map == "" {
 		return nil
 	}
-	data, err := os.ReadFile(c.Map)
+	source, err := os.Open(c.Map)
 	if err == nil {
-		err = writeNew(filepath.Join(dir, filepath.Base(c.Map)), data, 0o644)
+		defer source.Close()
+		err = writeNew(filepath.Join(dir, filepath.Base(c.Map)), source, 0o644)
 	}
 	if errors.Is(err, fs.ErrExist) {
 		return nil
@@ -198,12 +200,12 @@ func (c *initCmd) copyMap(dir string) error {
 }
 
 // writeNew never replaces a file, and leaves no half of one.
-func writeNew(path string, data []byte, mode fs.FileMode) error {
+func writeNew(path string, content io.Reader, mode fs.FileMode) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return fmt.Errorf("%w; run this as the folder's owner, or in another folder", err)
 	}
-	_, err = file.Write(data)
+	_, err = io.Copy(file, content)
 	if err = errors.Join(err, file.Close()); err != nil {
 		return errors.Join(err, os.Remove(path))
 	}

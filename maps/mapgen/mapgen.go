@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 
@@ -31,7 +32,6 @@ type Spec struct {
 const (
 	headerSize   = 512
 	sectorShift  = 3
-	hashSlots    = 64
 	side         = 64
 	classicSlots = 12
 	lastEditor12 = 6059
@@ -57,7 +57,7 @@ func Generate(spec Spec) []byte {
 	}
 	maps.Copy(files, spec.Files)
 
-	archive := pack.New(sectorShift, hashSlots)
+	archive := pack.New(sectorShift, 2<<bits.Len(uint(len(files))))
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if files[name] != nil {
 			archive.Add(pack.Member{Name: name, Data: files[name], Flags: pack.Compressed | pack.Encrypted})

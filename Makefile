@@ -3,10 +3,12 @@
 # The linter is built by `go run`, so it stays out of go.mod.
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 
+BENCH ?= .
+PACKAGES ?= ./...
 PREFIX ?= /usr/local
 TARGETS ?= linux-amd64 linux-arm64 windows-amd64
 
-.PHONY: build test test-cluster test-outside-nats lint install dist
+.PHONY: build test test-cluster test-outside-nats bench lint install dist
 
 build:
 	go build -buildvcs=auto -o wisp$(shell go env GOEXE) ./cmd/wisp
@@ -23,6 +25,12 @@ test-outside-nats:
 	dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && \
 	go build -o "$$dir/nats-server" github.com/nats-io/nats-server/v2 && \
 	WISP_NATS_SERVER="$$dir/nats-server" go test -count=1 -v -run '^TestClusterOnThreeOutsideNodes$$' ./cmd/wisp
+
+# Linux only. Takes the variables of docs/performance.md, and skips what lacks its material.
+bench:
+	go mod download
+	unshare -rn sh -c 'PATH=$$PATH:/usr/sbin; ip link set lo up && exec "$$@"' sh \
+		go test -p 1 -run '^$$' -bench '$(BENCH)' -timeout 3h $(PACKAGES) $(FLAGS)
 
 lint:
 	$(GOLANGCI_LINT) run ./...

@@ -105,7 +105,11 @@ type process struct {
 }
 
 func startWisp(dir string, args ...string) (*process, error) {
-	p := &process{cmd: exec.Command("wisp", args...), exited: make(chan struct{}), grew: make(chan struct{}, 1)}
+	return startProgram(dir, "wisp", args...)
+}
+
+func startProgram(dir, program string, args ...string) (*process, error) {
+	p := &process{cmd: exec.Command(program, args...), exited: make(chan struct{}), grew: make(chan struct{}, 1)}
 	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr = dir, p, p
 	if err := p.cmd.Start(); err != nil {
 		return nil, err

@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"path/filepath"
-	"regexp"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -33,35 +32,44 @@ func fetch(url string) (string, error) {
 	return string(body), err
 }
 
-// With -v this prints how late the ticks were while the site was as busy as it can be.
-func TestRigLoadWhileTheSiteIsSaturated(t *testing.T) {
-	const visitors = 16
-	b := newRigBench(t, "lan.toml")
-	cfg, err := config.Load(filepath.Join(b.dir, "wisp.toml"))
-	require.NoError(t, err)
-	db, err := store.Open(t.Context(), cfg.DatabasePath())
-	require.NoError(t, err)
-	require.NoError(t, sample.Season{Games: 500, Players: 50, End: time.Now()}.Fill(t.Context(), db))
-	require.NoError(t, db.Close())
-	b.bot = background(t, b.dir, "wisp is running", "run")
+const exampleSite = "http://127.0.0.1:8080"
 
-	site := "http://" + cfg.Web.Listen
+func (b *rigBench) storeSeason() {
+	cfg, err := config.Load(filepath.Join(b.dir, "wisp.toml"))
+	require.NoError(b.t, err)
+	db, err := store.Open(b.t.Context(), cfg.DatabasePath())
+	require.NoError(b.t, err)
+	require.NoError(b.t, sample.Season{Games: 500, Players: 50, End: time.Now()}.Fill(b.t.Context(), db))
+	require.NoError(b.t, db.Close())
+}
+
+// saturateSite asks for that season's pages as fast as they come, for a minute at most.
+func (b *rigBench) saturateSite() (stop func() (pagesPerSecond float64)) {
+	const visitors = 16
 	pages := []string{"/", "/ladder", "/games", "/games/7", "/games/7/kills.svg", "/players/simulated/" + sample.Player(0).Name, "/api/v1/games"}
-	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+	ctx, cancel := context.WithTimeout(b.t.Context(), time.Minute)
 	var visiting sync.WaitGroup
-	defer visiting.Wait()
-	defer stop()
 	var served atomic.Int64
 	for range visitors {
 		visiting.Go(func() {
 			for ctx.Err() == nil {
-				_, err := fetch(site + pages[int(served.Add(1))%len(pages)])
-				assert.NoError(t, err)
+				_, err := fetch(exampleSite + pages[int(served.Add(1))%len(pages)])
+				assert.NoError(b.t, err)
 			}
 		})
 	}
+	began := time.Now()
+	return func() float64 {
+		cancel()
+		visiting.Wait()
+		return float64(served.Load()) / time.Since(began).Seconds()
+	}
+}
+
+func TestRigLoadWhileTheSiteIsSaturated(t *testing.T) {
+	b := newRigBench(t, "lan.toml")
+	b.storeSeason()
+	b.bot = background(t, b.dir, "wisp is running", "run")
+	defer b.saturateSite()()
 	assert.Zero(t, b.rig("load", "-games", "10", "-seconds", "10").LagScreens)
-	metrics, err := fetch(site + "/metrics")
-	require.NoError(t, err)
-	t.Logf("%d pages; ticks: %s", served.Load(), regexp.MustCompile(`(?m)(le="0.00[125]"}|lateness_seconds_count) \d+$`).FindAllString(metrics, -1))
 }

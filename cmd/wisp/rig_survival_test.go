@@ -15,27 +15,15 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-type survivalResult struct {
-	Ticks       int
-	GameMS      int `json:"game_ms"`
-	LagScreens  int `json:"lag_screens"`
-	Outages     []struct{ Cause string }
-	TickErrorMS struct{ Max float64 } `json:"tick_error_ms"`
-	Acts        []struct {
-		Act    string
-		Admits *bool `json:"lobby_admits"`
-	}
-}
-
 // rigMeanwhile starts the rig, and returns a function that waits for it to find no fault.
-func (b *rigBench) rigMeanwhile(args ...string) (wait func() survivalResult) {
-	var result survivalResult
+func (b *rigBench) rigMeanwhile(args ...string) (wait func() rigResult) {
+	var result rigResult
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		b.runJSON(&result, os.Getenv("WISP_RIG"), args...)
+		result = b.rig(args...)
 	}()
-	return func() survivalResult {
+	return func() rigResult {
 		<-done
 		return result
 	}

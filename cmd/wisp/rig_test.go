@@ -27,13 +27,15 @@ const (
 
 // rigBench is a running bot and the folder that it runs in.
 type rigBench struct {
-	t   *testing.T
+	t   testing.TB
 	dir string
 	bot *process
+	// rigLauncher is a command that goes before the rig's own.
+	rigLauncher []string
 }
 
 // newRigBench lays out an example config, with each old text replaced by its new one, and the map.
-func newRigBench(t *testing.T, example string, oldNew ...string) *rigBench {
+func newRigBench(t testing.TB, example string, oldNew ...string) *rigBench {
 	t.Helper()
 	if os.Getenv("WISP_RIG") == "" {
 		t.Skip("set WISP_RIG to the rig program to run this test")
@@ -47,7 +49,7 @@ func newRigBench(t *testing.T, example string, oldNew ...string) *rigBench {
 }
 
 // background runs wisp until the test ends, and returns once its output matches ready.
-func background(t *testing.T, dir, ready string, args ...string) *process {
+func background(t testing.TB, dir, ready string, args ...string) *process {
 	t.Helper()
 	p, err := startWisp(dir, args...)
 	require.NoError(t, err)
@@ -69,7 +71,7 @@ func lanBench(t *testing.T) *rigBench {
 }
 
 // realmBench uses the server at WISP_TEST_REALM, or else `wisp realm`.
-func realmBench(t *testing.T) (b *rigBench, address string) {
+func realmBench(t testing.TB) (b *rigBench, address string) {
 	t.Helper()
 	address, external := os.LookupEnv("WISP_TEST_REALM")
 	if !external {
@@ -83,20 +85,38 @@ func realmBench(t *testing.T) (b *rigBench, address string) {
 	return b, address
 }
 
-// rigResult is the part of the rig's report that is checked beyond its exit status.
+// rigResult is the part of the rig's report that is used beyond its exit status.
 type rigResult struct {
-	Games          int
-	ActionsRelayed int `json:"actions_relayed"`
-	LagScreens     int `json:"lag_screens"`
-	Impostor       struct{ Admitted, Removed bool }
-	SecondsEach    []float64 `json:"seconds_each"`
+	Games, Ticks    int
+	GameMS          int `json:"game_ms"`
+	ActionsRelayed  int `json:"actions_relayed"`
+	LagScreens      int `json:"lag_screens"`
+	Impostor        struct{ Admitted, Removed bool }
+	Outages         []struct{ Cause string }
+	SecondsEach     []float64 `json:"seconds_each"`
+	MBPerSecond     float64   `json:"mb_per_s"`
+	FullToPlayingMS float64   `json:"full_to_playing_ms"`
+	RigCPUPercent   float64   `json:"rig_cpu_percent"`
+	TickErrorMS     spread    `json:"tick_error_ms"`
+	RelayMS         spread    `json:"relay_ms"`
+	Host            struct {
+		CPU    float64 `json:"cpu_us_per_game_second"`
+		RSSKiB float64 `json:"rss_kib"`
+	}
+	Acts []struct {
+		Act         string
+		Admits      *bool  `json:"lobby_admits"`
+		TickErrorMS spread `json:"tick_error_ms"`
+	}
 }
 
+type spread struct{ P50, P99, Max float64 }
+
 // rig runs the rig, which must find no fault.
-func (b *rigBench) rig(args ...string) rigResult {
+func (b *rigBench) rig(args ...string) (result rigResult) {
 	b.t.Helper()
-	var result rigResult
-	b.runJSON(&result, os.Getenv("WISP_RIG"), args...)
+	command := slices.Concat(b.rigLauncher, []string{os.Getenv("WISP_RIG")}, args)
+	b.runJSON(&result, command[0], command[1:]...)
 	return result
 }
 

@@ -180,7 +180,7 @@ func (a *Agent) Report(ctx context.Context, r link.Result) (err error) {
 	a.contact.await(ctx)
 	rep := report{Game: r.Game}
 	if r.Replay != "" {
-		if rep.Replay, err = os.ReadFile(r.Replay); err != nil {
+		if rep.replay, err = os.ReadFile(r.Replay); err != nil {
 			return err
 		}
 	}

@@ -123,6 +123,7 @@ func benchmarkResults(b *testing.B, replaySize int) {
 	require.NoError(b, os.WriteFile(replay, noise, 0o600))
 	season := sample.Season{Games: benchGames, Players: 10 * benchGames, End: time.Now()}
 	stored := 0
+	b.ReportAllocs()
 	for b.Loop() {
 		b.StopTimer()
 		games := make([]*stats.Game, benchBatch)

@@ -17,9 +17,11 @@ import (
 )
 
 const (
-	maxInline  = 256 << 10 // well below the 1 MiB that a NATS server takes by default
-	maxObject  = w3map.MaxSize + 1<<20
-	bucketSize = 1 << 30
+	maxInline = 256 << 10 // well below the 1 MiB that a NATS server takes by default
+	// maxInlineBulk is lower, since a message is repeated whole and must not hold up heartbeats for long.
+	maxInlineBulk = 48 << 10
+	maxObject     = w3map.MaxSize + 1<<20
+	bucketSize    = 1 << 30
 	// objectLife clears away what a broken transfer has left.
 	objectLife   = time.Hour
 	transferPoll = 20 * time.Millisecond
@@ -62,11 +64,11 @@ func (b *bucket) transfer(ctx context.Context, size int, move func(context.Conte
 // wrap makes value the body of a message.
 func wrap[T any](ctx context.Context, p *peer, value T, bulk bool) (envelope, error) {
 	body, err := encode(value)
-	if err != nil || !bulk && len(body) <= maxInline {
+	if err != nil || len(body) <= maxInlineBulk || !bulk && len(body) <= maxInline {
 		return envelope{Body: body}, err
 	}
 	name := rand.Text()
-	sealed := p.sealOut.Seal(nil, nil, body, []byte(name))
+	sealed := p.sealOut.Seal(body[:0], nil, body, []byte(name))
 	return envelope{Object: name, Size: len(sealed)}, p.bucket.transfer(ctx, len(sealed), func(ctx context.Context, store jetstream.ObjectStore) error {
 		_, err := store.PutBytes(ctx, name, sealed)
 		return err
@@ -97,7 +99,7 @@ func (p *peer) unwrap(ctx context.Context, e envelope) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.sealIn.Open(nil, nil, sealed, []byte(e.Object))
+	return p.sealIn.Open(sealed[:0], nil, sealed, []byte(e.Object))
 }
 
 // find waits for an object, since the replica that answers may be behind the one that took it.

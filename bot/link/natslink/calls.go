@@ -64,5 +64,7 @@ type receipt struct {
 
 type report struct {
 	Game   stats.Game
-	Replay []byte
+	replay []byte
 }
+
+func (r *report) trail() *[]byte { return &r.replay }

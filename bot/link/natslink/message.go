@@ -77,15 +77,25 @@ func failed(err error) envelope {
 	return e
 }
 
+// trailed is a value with bytes that follow its gob, since gob would copy them twice at each end.
+type trailed interface{ trail() *[]byte }
+
 // encode uses gob because names and chat need not be UTF-8.
 func encode[T any](value T) ([]byte, error) {
 	var b bytes.Buffer
 	err := gob.NewEncoder(&b).Encode(value)
+	if t, ok := any(&value).(trailed); ok {
+		b.Write(*t.trail())
+	}
 	return b.Bytes(), err
 }
 
 func decode[T any](data []byte) (value T, err error) {
-	err = gob.NewDecoder(bytes.NewReader(data)).Decode(&value)
+	unread := bytes.NewBuffer(data)
+	err = gob.NewDecoder(unread).Decode(&value)
+	if t, ok := any(&value).(trailed); ok {
+		*t.trail() = unread.Bytes()
+	}
 	return value, err
 }
 

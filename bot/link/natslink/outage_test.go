@@ -1,6 +1,7 @@
 package natslink
 
 import (
+	"bytes"
 	"context"
 	"net/netip"
 	"os"
@@ -153,7 +154,8 @@ func TestResultsAndBansWaitForTheManager(t *testing.T) {
 	require.NoError(t, err)
 
 	replay := filepath.Join(t.TempDir(), "g.w3g")
-	require.NoError(t, os.WriteFile(replay, []byte("replay"), 0o600))
+	content := bytes.Repeat([]byte("too large for a message"), maxInlineBulk)
+	require.NoError(t, os.WriteFile(replay, content, 0o600))
 	reported := make(chan error)
 	go func() { reported <- h.Report(t.Context(), link.Result{Game: stats.Game{Key: "g"}, Replay: replay}) }()
 	c.startHub()
@@ -168,7 +170,7 @@ func TestResultsAndBansWaitForTheManager(t *testing.T) {
 
 	c.office.mu.Lock()
 	defer c.office.mu.Unlock()
-	assert.Equal(t, []byte("replay"), c.office.replays["eu1.g"])
+	assert.True(t, bytes.Equal(content, c.office.replays["eu1.g"]))
 	assert.Len(t, c.office.asked, 2)
 	assert.Len(t, c.office.did, 1)
 }

@@ -31,7 +31,7 @@ const (
 // procedure is a call that takes a Q and gives an A.
 type procedure[Q, A any] struct {
 	name string
-	// These go through the object store whatever their size, and get longer to arrive.
+	// These go through the object store unless they are small, and get longer to arrive.
 	bulkQuestion, bulkAnswer bool
 }
 
@@ -239,7 +239,7 @@ func (p *peer) remember(reply envelope, left time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.answers[reply.ID] = &reply
-	// A bulk call is not kept for all its time: its object is gone, so it cannot run again.
+	// A bulk call is not kept for all its time: its object is gone, or else it is safe to repeat.
 	time.AfterFunc(min(left, callLimit)+callLimit, func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()

@@ -109,10 +109,10 @@ func (r *remote) checkPulse() {
 
 func (r *remote) reported(ctx context.Context, rep report) (none, error) {
 	result := link.Result{Game: rep.Game}
-	if len(rep.Replay) > 0 {
+	if len(rep.replay) > 0 {
 		result.Replay = filepath.Join(r.hub.Roster.dir, replayPrefix+rand.Text())
 		defer os.Remove(result.Replay)
-		if err := os.WriteFile(result.Replay, rep.Replay, 0o600); err != nil {
+		if err := os.WriteFile(result.Replay, rep.replay, 0o600); err != nil {
 			return false, err
 		}
 	}

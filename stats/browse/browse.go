@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"wisp/stats/store"
 )
@@ -17,17 +17,16 @@ import (
 type DB struct {
 	*store.Store
 	sql *sql.DB
-	// turn is held while a ladder is read, so that ladders leave the store's other readers to ban checks.
-	turn chan struct{}
 
-	mu      sync.Mutex
-	ladders *lru.Cache[ladderKey, *ladderCache]
+	mu     sync.Mutex
+	orders *simplelru.LRU[orderKey, order]
+	names  []string // of the accounts, in lower case, once a ladder has been searched
 }
 
 // New reads through s, and needs no closing.
 func New(s *store.Store) *DB {
-	ladders, _ := lru.New[ladderKey, *ladderCache](laddersKept) // fails only on a size below 1
-	return &DB{Store: s, sql: s.Reader(), turn: make(chan struct{}, 1), ladders: ladders}
+	orders, _ := simplelru.NewLRU[orderKey, order](ordersKept, nil) // fails only on a size below 1
+	return &DB{Store: s, sql: s.Reader(), orders: orders}
 }
 
 // list runs a query and scans each row into a new T. The result is never nil.

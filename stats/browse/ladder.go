@@ -1,9 +1,9 @@
 package browse
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -12,13 +12,12 @@ import (
 	"wisp/stats/store"
 )
 
-// A season's standings are held in memory in every order, so that neither a
-// deep page nor a search touches the database, and the writer keeps no index for them.
+// Only the order of a ladder's accounts is held in memory. So the writer keeps no index
+// for each sort, a deep page costs no more than the first, and the figures are always current.
 const (
-	laddersKept = 8
-	// patience is how long a request waits for newer standings before it takes the old ones.
-	patience = 25 * time.Millisecond
-	// restFactor keeps the reading of a huge ladder to a tenth of the time.
+	ordersKept = 16
+	// An order that takes longer than quickRead is used for restFactor times as long, even if it is out of date.
+	quickRead  = 25 * time.Millisecond
 	restFactor = 9
 )
 
@@ -34,15 +33,11 @@ type Rung struct {
 // ErrSort refuses an order that there is not.
 var ErrSort = errors.New("sort must be rating, games, wins, losses, win_rate, streak, leaves or kda")
 
-var sortKeys = map[string]func(*Rung) float64{
-	"rating":   func(r *Rung) float64 { return float64(r.Rating) },
-	"games":    func(r *Rung) float64 { return float64(r.Games) },
-	"wins":     func(r *Rung) float64 { return float64(r.Wins) },
-	"losses":   func(r *Rung) float64 { return float64(r.Losses) },
-	"win_rate": func(r *Rung) float64 { return float64(r.Wins) / float64(max(r.Wins+r.Losses, 1)) },
-	"streak":   func(r *Rung) float64 { return float64(r.Streak) },
-	"leaves":   func(r *Rung) float64 { return float64(r.Leaves) },
-	"kda":      func(r *Rung) float64 { return float64((r.Kills + r.Assists) / max(r.Deaths, 1)) },
+// sortKeys are SQL for a row of standings, named s.
+var sortKeys = map[string]string{
+	"rating": "rating", "games": "games", "wins": "wins", "losses": "losses", "streak": "streak", "leaves": "leaves",
+	"win_rate": "1.0 * wins / max(wins + losses, 1)",
+	"kda":      "coalesce((SELECT 1.0 * (kills + assists) / max(deaths, games, 1) FROM dota_totals WHERE account_id = s.account_id), 0)",
 }
 
 // LadderQuery picks a run of a season's standings.
@@ -55,158 +50,121 @@ type LadderQuery struct {
 	Offset, Size int
 }
 
-// Rungs gives a run of a ladder, and how many players match. A ladder that
-// takes long to read is given as it was a few seconds ago.
+// Rungs gives a run of a ladder, and how many players match.
 func (db *DB) Rungs(ctx context.Context, q LadderQuery) (rungs []Rung, total int, err error) {
-	if sortKeys[q.Sort] == nil {
+	if sortKeys[q.Sort] == "" {
 		return nil, 0, ErrSort
 	}
-	l, err := db.ladder(ctx, ladderKey{q.League, q.Season})
+	key, version := orderKey{season: q.Season, sort: q.Sort}, "" // the version changes with anything that can move a rating
+	err = db.sql.QueryRowContext(ctx, `SELECT id, format('%d %d %d', epoch, (SELECT max(id) FROM games), (SELECT max(id) FROM audit))
+		FROM leagues WHERE name = ?`, q.League).Scan(&key.league, &version)
 	if err != nil {
 		return nil, 0, err
 	}
-	matches := l.matching(q.Search)
-	order, rungs := l.orders[q.Sort], []Rung{}
-	for i := range order {
-		if q.Ascending {
-			i = len(order) - 1 - i
-		}
-		if matches != nil && !matches[order[i]] {
-			continue
-		}
-		if total++; total > q.Offset && len(rungs) < q.Size {
-			rungs = append(rungs, l.rungs[order[i]])
-		}
+	accounts, err := db.order(ctx, key, version)
+	if err == nil && q.Search != "" {
+		accounts, err = db.named(ctx, accounts, q.Search)
 	}
-	return rungs, total, nil
+	if err != nil {
+		return nil, 0, err
+	}
+	total = len(accounts)
+	from, to := min(q.Offset, total), min(q.Offset+q.Size, total)
+	if q.Ascending {
+		from, to = total-to, total-from
+	}
+	if rungs, err = db.rungsOf(ctx, key, accounts[from:to]); q.Ascending {
+		slices.Reverse(rungs)
+	}
+	return rungs, total, err
 }
 
-type ladder struct {
-	version string
-	rungs   []Rung   // by rank
-	names   []string // theirs, in lower case
-	orders  map[string][]int32
-}
-
-// matching marks the rungs whose names hold part, or gives nil if all do.
-func (l *ladder) matching(part string) []bool {
-	if part == "" {
-		return nil
-	}
-	part = strings.ToLower(part)
-	matches := make([]bool, len(l.names))
-	for i, name := range l.names {
-		matches[i] = strings.Contains(name, part)
-	}
-	return matches
-}
-
-type ladderKey struct {
-	league string
+type orderKey struct {
+	league int64
 	season int
+	sort   string
 }
 
-// ladderCache is guarded by DB.mu.
-type ladderCache struct {
-	latest    *ladder
-	err       error
-	reading   chan struct{} // closed when the read under way is done; nil if none is
+type order struct {
+	accounts  []int64
+	version   string
 	restUntil time.Time
 }
 
-func (db *DB) ladder(ctx context.Context, key ladderKey) (*ladder, error) {
-	var version string // changes with anything that can move a rating
-	err := db.sql.QueryRowContext(ctx, `SELECT format('%d %d %d %d', epoch, stale, (SELECT max(id) FROM games), (SELECT max(id) FROM audit))
-		FROM leagues WHERE name = ?`, key.league).Scan(&version)
+// order lists the ranked accounts, the highest first and equals by rank. The list must not be changed.
+func (db *DB) order(ctx context.Context, key orderKey, version string) ([]int64, error) {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	if o, ok := db.orders.Get(key); ok && (o.version == version || time.Now().Before(o.restUntil)) {
+		return o.accounts, nil
+	}
+	rest := `games > 0 ORDER BY rating DESC, account_id`
+	if key.sort != "rating" { // the plus keeps SQLite from the index, by which it would leap about in the table
+		rest = `+games > 0 ORDER BY ` + sortKeys[key.sort] + ` DESC, rating DESC, account_id`
+	}
+	began := time.Now()
+	accounts, err := list(ctx, db, func(rows *sql.Rows, id *int64) error { return rows.Scan(id) },
+		`SELECT account_id FROM standings s WHERE league_id = ? AND season = ? AND `+rest, key.league, key.season)
 	if err != nil {
 		return nil, err
 	}
+	o := order{accounts: accounts, version: version}
+	if took := time.Since(began); took > quickRead {
+		o.restUntil = time.Now().Add(restFactor * took)
+	}
+	db.orders.Add(key, o)
+	return accounts, nil
+}
+
+// named picks the accounts whose names hold part. Accounts are numbered from 1 and never removed or renamed, so each name is read once.
+func (db *DB) named(ctx context.Context, accounts []int64, part string) (found []int64, err error) {
 	db.mu.Lock()
-	db.ladders.ContainsOrAdd(key, &ladderCache{})
-	c, _ := db.ladders.Get(key)
-	old := c.latest
-	var giveUp <-chan time.Time
-	if c.reading == nil && (old == nil || old.version != version && time.Now().After(c.restUntil)) {
-		c.reading = make(chan struct{})
-		go db.refresh(context.WithoutCancel(ctx), c, key, version)
-		if old != nil {
-			giveUp = time.After(patience)
+	defer db.mu.Unlock()
+	more, err := list(ctx, db, func(rows *sql.Rows, name *string) error { return rows.Scan(name) },
+		`SELECT name FROM accounts WHERE id > ? ORDER BY id`, len(db.names))
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range more {
+		db.names = append(db.names, strings.ToLower(name))
+	}
+	part = strings.ToLower(part)
+	matches := make([]bool, len(db.names)) // the names are read in their own order, which is many times as fast
+	for i, name := range db.names {
+		matches[i] = strings.Contains(name, part)
+	}
+	for _, account := range accounts {
+		if matches[account-1] {
+			found = append(found, account)
 		}
-	} else if old != nil {
-		db.mu.Unlock()
-		return old, nil
 	}
-	reading := c.reading
-	db.mu.Unlock()
-	select { // not on ctx: a visitor who hangs up must not free their place at the site to begin another read
-	case <-giveUp:
-		return old, nil
-	case <-reading:
-	}
-	db.mu.Lock()
-	defer db.mu.Unlock()
-	return c.latest, c.err
+	return found, nil
 }
 
-func (db *DB) refresh(ctx context.Context, c *ladderCache, key ladderKey, version string) {
-	db.turn <- struct{}{}
-	defer func() { <-db.turn }()
-	began := time.Now()
-	l, err := db.readLadder(ctx, key)
-	db.mu.Lock()
-	defer db.mu.Unlock()
-	if c.err = err; err == nil {
-		l.version, c.latest = version, l
+func (db *DB) rungsOf(ctx context.Context, key orderKey, accounts []int64) ([]Rung, error) {
+	counts, err := list(ctx, db, func(rows *sql.Rows, c *ratingCount) error { return rows.Scan(&c.rating, &c.holders) },
+		`SELECT rating, holders FROM rating_counts WHERE league_id = ? AND season = ? ORDER BY rating DESC`, key.league, key.season)
+	if err != nil {
+		return nil, err
 	}
-	if took := time.Since(began); took > patience {
-		c.restUntil = time.Now().Add(restFactor * took)
+	ranks, above := make(map[int]int, len(counts)), 0
+	for _, c := range counts {
+		ranks[c.rating], above = above+1, above+c.holders
 	}
-	close(c.reading)
-	c.reading = nil
-}
-
-func (db *DB) readLadder(ctx context.Context, key ladderKey) (*ladder, error) {
-	rungs, err := list(ctx, db, func(rows *sql.Rows, r *Rung) error {
+	wanted, _ := json.Marshal(accounts) // plain data
+	return list(ctx, db, func(rows *sql.Rows, r *Rung) error {
 		var games int
 		var kda KDA
 		err := rows.Scan(&r.Realm, &r.Name, &r.Rating, &r.Highest, &r.Games, &r.Wins, &r.Losses, &r.Draws, &r.Leaves, &r.Streak,
 			&games, &kda.Kills, &kda.Deaths, &kda.Assists)
 		n := float32(max(games, 1))
-		r.Kills, r.Deaths, r.Assists = float32(kda.Kills)/n, float32(kda.Deaths)/n, float32(kda.Assists)/n
+		r.Rank, r.Kills, r.Deaths, r.Assists = ranks[r.Rating], float32(kda.Kills)/n, float32(kda.Deaths)/n, float32(kda.Assists)/n
 		return err
 	}, `SELECT a.realm, a.name, s.rating, s.highest, s.games, s.wins, s.losses, s.draws, s.leaves, s.streak,
 			coalesce(d.games, 0), coalesce(d.kills, 0), coalesce(d.deaths, 0), coalesce(d.assists, 0)
-		FROM standings s JOIN accounts a ON a.id = s.account_id LEFT JOIN dota_totals d ON d.account_id = a.id
-		WHERE s.league_id = (SELECT id FROM leagues WHERE name = ?) AND s.season = ? AND +s.games > 0
-		ORDER BY s.account_id`, key.league, key.season)
-	if err != nil {
-		return nil, err
-	}
-	// In the order of the accounts each table is read straight through, where by rating it would be leapt about in.
-	byRating := orderBy(rungs, sortKeys["rating"])
-	unranked := slices.Clone(rungs)
-	for i, from := range byRating {
-		rungs[i] = unranked[from]
-	}
-	l := &ladder{rungs: rungs, names: make([]string, len(rungs)), orders: map[string][]int32{}}
-	for i := range rungs {
-		l.names[i], rungs[i].Rank = strings.ToLower(rungs[i].Name), i+1
-		if i > 0 && rungs[i].Rating == rungs[i-1].Rating {
-			rungs[i].Rank = rungs[i-1].Rank
-		}
-	}
-	for name, key := range sortKeys {
-		l.orders[name] = orderBy(rungs, key)
-	}
-	return l, nil
+		FROM json_each(?) wanted CROSS JOIN standings s ON s.league_id = ? AND s.season = ? AND s.account_id = wanted.value
+		JOIN accounts a ON a.id = s.account_id LEFT JOIN dota_totals d ON d.account_id = a.id
+		ORDER BY wanted.key`, string(wanted), key.league, key.season)
 }
 
-// orderBy lists the places of the rungs, the highest key first. Equals keep their order.
-func orderBy(rungs []Rung, key func(*Rung) float64) []int32 {
-	order, values := make([]int32, len(rungs)), make([]float64, len(rungs))
-	for i := range rungs {
-		order[i], values[i] = int32(i), key(&rungs[i])
-	}
-	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(values[b], values[a]), int(a-b)) })
-	return order
-}
+type ratingCount struct{ rating, holders int }

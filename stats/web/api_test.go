@@ -134,6 +134,35 @@ func TestPagesAddUpToTheWholeList(t *testing.T) {
 	assert.Len(t, all(f, "/api/v1/ladder?q=FANG"), 3)
 }
 
+func TestTheLadderSortsByEachFigureAndFindsNewNamesInAnyCase(t *testing.T) {
+	f := newSite(t).fill()
+	type figures map[string]any
+	for sort, key := range map[string]func(func(string) float64) float64{
+		"rating": nil, "games": nil, "wins": nil, "losses": nil, "streak": nil, "leaves": nil,
+		"win_rate": func(of func(string) float64) float64 { return of("wins") / (of("wins") + of("losses")) },
+		"kda": func(of func(string) float64) float64 {
+			return (of("mean_kills") + of("mean_assists")) / of("mean_deaths")
+		},
+	} {
+		var values []float64
+		for _, rung := range read[struct{ Items []figures }](f, "/api/v1/ladder?order=asc&sort="+sort).Items {
+			of := func(name string) float64 { return rung[name].(float64) }
+			if key == nil {
+				values = append(values, of(sort))
+			} else {
+				values = append(values, key(of))
+			}
+		}
+		assert.Len(t, values, season.Players, sort)
+		assert.IsNonDecreasing(t, values, sort)
+	}
+	assert.Empty(t, all(f, "/api/v1/ladder?q=ЖУК"))
+	g := season.Game(1)
+	g.Key, g.Players[0].Name = "another", "Жук"
+	require.NoError(t, failed(f.db.SaveGame(t.Context(), g)))
+	require.Eventually(t, func() bool { return len(all(f, "/api/v1/ladder?q=ЖУК")) == 1 }, time.Minute, time.Millisecond)
+}
+
 func TestTheLadderFollowsNewResultsAndRulings(t *testing.T) {
 	f := newSite(t)
 	require.NoError(t, season.Fill(t.Context(), f.db))

@@ -16,6 +16,8 @@ import (
 const (
 	scarceDisk = 1 << 30
 	fullDisk   = 100 << 20
+	// maxDatabaseRead keeps the doctor to about a second.
+	maxDatabaseRead = 256 << 20
 
 	descriptorsPerGame = 2   // besides one a player: the journal and a timer
 	spareDescriptors   = 256 // for realms, the site, maps and the database
@@ -78,11 +80,18 @@ func (e *examination) checkDescriptors() {
 
 func (e *examination) checkDatabase(ctx context.Context) {
 	path := e.cfg.DatabasePath()
-	switch info, err := store.Check(ctx, path); {
+	info, err := store.Inspect(ctx, path)
+	if err == nil && info.Bytes <= maxDatabaseRead {
+		info, err = store.Check(ctx, path)
+	}
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		e.ok("database", "none yet; the bot will create %s", path)
 	case err != nil:
 		e.report(Failure("database", err, "stop the bot and put a backup back with wisp restore"))
+	case info.Bytes > maxDatabaseRead:
+		e.report(Finding{"database", Skipped, fmt.Sprintf("%s opens, but is too large to search for damage now; games: %d", path, info.Games),
+			"every backup searches all of it; make one with wisp backup FILE"})
 	default:
 		e.ok("database", "%s is sound; games: %d", path, info.Games)
 	}

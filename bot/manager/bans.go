@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/netip"
+	"slices"
 	"time"
 
 	"wisp/bot/command"
@@ -27,7 +28,7 @@ func (m *Manager) Ban(ctx context.Context, by stats.Identity, order store.BanOrd
 		return ban, 0, command.Refuse("There is no realm %s.", order.Player.Realm)
 	}
 	ban, auditID, err = m.cfg.Store.AddBan(ctx, by, order)
-	return ban, auditID, m.recordsChanged(ctx, err)
+	return ban, auditID, m.bansChanged(ctx, err, ban)
 }
 
 // isOnNoRealm catches a mistyped realm. One that only the records know, as after an import, is no slip.
@@ -51,31 +52,33 @@ func (m *Manager) Unban(ctx context.Context, by stats.Identity, target store.Tar
 	if err != nil {
 		return 0, err
 	}
-	_, auditID, err = m.cfg.Store.Unban(ctx, by, target, reason)
+	bans, auditID, err = m.cfg.Store.Unban(ctx, by, target, reason)
 	if errors.Is(err, store.ErrNotFound) {
 		return 0, command.Refuse("There is no ban on %s.", target)
 	}
-	return auditID, m.recordsChanged(ctx, err)
+	return auditID, m.bansChanged(ctx, err, bans...)
 }
 
 // LiftBan lifts one ban, even a past one, and with an automatic ban its points.
 func (m *Manager) LiftBan(ctx context.Context, by stats.Identity, id int64, reason string) (auditID int64, err error) {
-	if err := m.mayChangeBan(ctx, by, id); err != nil {
+	ban, err := m.changeableBan(ctx, by, id)
+	if err != nil {
 		return 0, err
 	}
 	auditID, err = m.cfg.Store.LiftBan(ctx, by, id, reason)
-	return auditID, m.recordsChanged(ctx, err)
+	return auditID, m.bansChanged(ctx, err, ban)
 }
 
-func (m *Manager) mayChangeBan(ctx context.Context, by stats.Identity, id int64) error {
+// changeableBan gives a ban if by may change it.
+func (m *Manager) changeableBan(ctx context.Context, by stats.Identity, id int64) (store.Ban, error) {
 	if err := m.require(by, command.Admin); err != nil {
-		return err
+		return store.Ban{}, err
 	}
 	ban, err := m.cfg.Store.Ban(ctx, id)
 	if errors.Is(err, store.ErrNotFound) {
-		return command.Refuse("There is no ban %d.", id)
+		return ban, command.Refuse("There is no ban %d.", id)
 	}
-	return cmp.Or(err, m.mayChangeBanOn(by, ban.Player))
+	return ban, cmp.Or(err, m.mayChangeBanOn(by, ban.Player))
 }
 
 // mayChangeBanOn leaves an admin's bans to root, who alone can make them.
@@ -86,10 +89,12 @@ func (m *Manager) mayChangeBanOn(by, whom stats.Identity) error {
 	return m.mayActOn(by, whom)
 }
 
-// recordsChanged takes the outcome of a change to bans or standings, and brings open lobbies up to date.
-func (m *Manager) recordsChanged(ctx context.Context, err error) error {
+// bansChanged takes the outcome of a change to bans, and brings their players in open lobbies up to date.
+func (m *Manager) bansChanged(ctx context.Context, err error, bans ...store.Ban) error {
 	if err == nil {
-		m.refreshProfiles(ctx, inLobbies)
+		m.refreshSome(ctx, inLobbies, func(j link.Joiner) bool {
+			return slices.ContainsFunc(bans, func(b store.Ban) bool { return b.Covers(j.Identity, j.Address) })
+		})
 	}
 	return worded(err)
 }

@@ -37,7 +37,7 @@ var instead = map[string][]string{
 	"rerate":     {"rerate " + sample.League},
 	"top":        {"top", "top10"},
 	"autohostmm": {"map simulated", "autohostmm 5 10 1400 1700 DotA"},
-	"unhost":     {"unhost lobby 0"},
+	"unhost":     {"unhost lobby 19"},
 	"unqueue":    {"ds", "pubby moon waiting", "unqueue moon", "es"},
 	"enforcesg":  {"enforcesg first"},
 }

@@ -199,6 +199,6 @@ func (r request) refreshFriends(c *command.Call) error {
 		return explainRealm(err)
 	}
 	c.Reply("Friends %d, clan members %d.", friends, clan)
-	r.refreshProfiles(r.ctx, inLobbies)
+	r.stale.raise()
 	return nil
 }

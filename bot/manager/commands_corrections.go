@@ -127,7 +127,7 @@ func pageBefore(c *command.Call) store.Page {
 }
 
 func (r request) listReports(c *command.Call) error {
-	reports, err := r.cfg.Store.Reports(r.ctx, store.ReportFilter{}, pageBefore(c))
+	reports, err := r.cfg.Store.OpenReports(r.ctx, pageBefore(c))
 	if err == nil && len(reports) == 0 {
 		c.Reply("There are none.")
 	}

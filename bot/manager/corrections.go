@@ -11,41 +11,41 @@ import (
 
 // Void takes a game out of the ratings and lifts its automatic bans.
 func (m *Manager) Void(ctx context.Context, by stats.Identity, gameID int64, reason string) (store.Correction, error) {
-	return m.correct(ctx, by, command.Admin, noGame(gameID), func() (store.Correction, error) {
+	return m.correct(by, command.Admin, noGame(gameID), func() (store.Correction, error) {
 		return m.cfg.Store.Void(ctx, by, gameID, reason)
 	})
 }
 
 // SetWinner decides a game. Teams count from 0.
 func (m *Manager) SetWinner(ctx context.Context, by stats.Identity, gameID int64, team uint8, reason string) (store.Correction, error) {
-	return m.correct(ctx, by, command.Admin, noGame(gameID), func() (store.Correction, error) {
+	return m.correct(by, command.Admin, noGame(gameID), func() (store.Correction, error) {
 		return m.cfg.Store.SetWinner(ctx, by, gameID, team, reason)
 	})
 }
 
 // NewSeason archives a league's standings and begins a season, whose name may be empty. It is for root.
 func (m *Manager) NewSeason(ctx context.Context, by stats.Identity, league, name string) (store.Correction, error) {
-	return m.correct(ctx, by, command.Root, noLeague(league), func() (store.Correction, error) {
+	return m.correct(by, command.Root, noLeague(league), func() (store.Correction, error) {
 		return m.cfg.Store.NewSeason(ctx, by, league, name)
 	})
 }
 
 // Rerate rates a league's present season afresh by its present rules. It is for root.
 func (m *Manager) Rerate(ctx context.Context, by stats.Identity, league string) (store.Correction, error) {
-	return m.correct(ctx, by, command.Root, noLeague(league), func() (store.Correction, error) {
+	return m.correct(by, command.Root, noLeague(league), func() (store.Correction, error) {
 		return m.cfg.Store.Rerate(ctx, by, league)
 	})
 }
 
 // Undo takes back an entry of the audit log, for those who could have made it.
 func (m *Manager) Undo(ctx context.Context, by stats.Identity, auditID int64) (store.Correction, error) {
-	return m.correct(ctx, by, command.Admin, command.Refuse("The audit log has no entry %d.", auditID), func() (store.Correction, error) {
+	return m.correct(by, command.Admin, command.Refuse("The audit log has no entry %d.", auditID), func() (store.Correction, error) {
 		entry, err := m.cfg.Store.AuditEntry(ctx, auditID)
 		switch entry.Action {
 		case store.ActionNewSeason:
 			err = m.require(by, command.Root)
 		case store.ActionBan, store.ActionLift:
-			err = m.mayChangeBan(ctx, by, entry.Target)
+			_, err = m.changeableBan(ctx, by, entry.Target)
 		}
 		if err != nil {
 			return store.Correction{}, err
@@ -55,7 +55,7 @@ func (m *Manager) Undo(ctx context.Context, by stats.Identity, auditID int64) (s
 }
 
 // correct makes a change that ratings depend on. It gives absent if what is to be changed does not exist.
-func (m *Manager) correct(ctx context.Context, by stats.Identity, role command.Role, absent error, change func() (store.Correction, error)) (store.Correction, error) {
+func (m *Manager) correct(by stats.Identity, role command.Role, absent error, change func() (store.Correction, error)) (store.Correction, error) {
 	if err := m.require(by, role); err != nil {
 		return store.Correction{}, err
 	}
@@ -63,7 +63,7 @@ func (m *Manager) correct(ctx context.Context, by stats.Identity, role command.R
 	if errors.Is(err, store.ErrNotFound) {
 		return correction, absent
 	} else if err == nil {
-		m.ratingsChanged(ctx, correction.Stale)
+		m.stale.raise()
 	}
 	return correction, worded(err)
 }

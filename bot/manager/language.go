@@ -54,6 +54,6 @@ func (r request) chooseLanguage(c *command.Call) error {
 		return err
 	}
 	c.Language = r.languageOf(r.ctx, c.Identity)
-	r.refreshSome(r.ctx, everywhere, c.Is)
+	r.refreshSome(r.ctx, everywhere, only(c.Identity))
 	return nil
 }

@@ -3,6 +3,7 @@ package manager_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -102,6 +103,31 @@ func TestResultsAndCorrectionsReachOpenLobbies(t *testing.T) {
 		assert.Equal(t, 1500, rating())
 		assert.Equal(t, []string{"Boss: There is no stored game 7.", "Boss: The audit log has no entry 99.", "Boss: There is no league cup."},
 			w.east.whisper("Boss", "!void 7", "!undo 99", "!newseason cup"))
+	})
+}
+
+func TestALateResultReachesTheLobbiesOfThoseWhoPlayedAfterIt(t *testing.T) {
+	leagueStory(t, func(t *testing.T, w *world) {
+		late := dotaGame("late", tenPlayers, 0)
+		time.Sleep(2 * gameLength)
+		w.play(dotaGame("next", append(slices.Clone(tenPlayers[:9]), "Zed"), 0))
+		before := w.lookup(east("Zed"), "192.0.2.1", "ladder").Standing.Rating
+		w.play(late)
+		orders := w.ordered()
+		require.Len(t, orders, 1)
+		assert.Greater(t, orders[0].Update.Profile.Standing.Rating, before, "he lost to a stronger team than was known")
+	})
+}
+
+func TestAQueuedRequestGetsTheRulesOfTheTimeThatItsLobbyOpens(t *testing.T) {
+	leagueStory(t, func(t *testing.T, w *world) {
+		w.root("ds")
+		w.east.whisper("Ann", "!pub a")
+		changed := withLeague()
+		changed.Leagues[0].Rating.Start = 1200
+		require.NoError(t, w.Reconfigure(t.Context(), w.settings(changed)))
+		w.root("es")
+		assert.Equal(t, 1200, w.asked()[0].League.Rating.Start)
 	})
 }
 

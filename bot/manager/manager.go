@@ -91,7 +91,7 @@ type Manager struct {
 	queues    map[string]*queue // by realm
 	autohosts autohosts
 	news      news
-	stale     signal // ratings are being recomputed
+	stale     signal // anybody's profile may have changed
 
 	claims sync.Map // the owners, folded, for whom a request is under way
 	work   sync.WaitGroup

@@ -128,10 +128,14 @@ const (
 
 // refreshProfiles sends the host each profile that is no longer what it was told.
 func (m *Manager) refreshProfiles(ctx context.Context, where reach) {
-	m.refreshSome(ctx, where, func(stats.Identity) bool { return true })
+	m.refreshSome(ctx, where, func(link.Joiner) bool { return true })
 }
 
-func (m *Manager) refreshSome(ctx context.Context, where reach, meant func(stats.Identity) bool) {
+func only(who stats.Identity) func(link.Joiner) bool {
+	return func(j link.Joiner) bool { return j.Is(who) }
+}
+
+func (m *Manager) refreshSome(ctx context.Context, where reach, meant func(link.Joiner) bool) {
 	ctx = context.WithoutCancel(ctx) // the change stands, whether or not its author still waits
 	defer m.joiners.refreshing.take()()
 	inLobby := map[stats.Identity]bool{}
@@ -142,7 +146,7 @@ func (m *Manager) refreshSome(ctx context.Context, where reach, meant func(stats
 	}
 	kept, count := m.joiners.beginRefresh(inLobby)
 	for _, told := range kept {
-		if waiting, seen := inLobby[told.Joiner.Folded()]; seen && !waiting && where == inLobbies || !meant(told.Joiner.Identity) {
+		if waiting, seen := inLobby[told.Joiner.Folded()]; seen && !waiting && where == inLobbies || !meant(told.Joiner) {
 			continue
 		}
 		profile, err := m.profile(ctx, told.Joiner)

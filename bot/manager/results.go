@@ -3,6 +3,7 @@ package manager
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"wisp/bot/command"
@@ -40,22 +41,18 @@ func (m *Manager) booked(ctx context.Context, r link.Result, booking store.Booki
 			m.tell(ban.Player, "You left game %d, and are banned for %s. See !checkban.", booking.GameID, brief(time.Until(ban.Until)))
 		}
 	}
-	if booking.League != "" && m.cfg.Cluster != nil {
-		m.stale.raise() // no result waits for every host
-	} else if booking.League != "" {
-		m.ratingsChanged(ctx, booking.Stale)
+	if booking.League != "" && m.cfg.Cluster == nil { // no result waits for every host of a cluster
+		m.refreshSome(ctx, inLobbies, func(j link.Joiner) bool {
+			return slices.ContainsFunc(booking.Players, func(p store.Booked) bool { return p.Is(j.Identity) })
+		})
+	}
+	if booking.Late || booking.Stale || booking.League != "" && m.cfg.Cluster != nil {
+		m.stale.raise()
 	}
 	m.news.publish(Event{Kind: ResultStored, Game: &r.Game, Booking: booking})
 }
 
-// ratingsChanged brings open lobbies up to date now and, if later games are still being re-rated, again after that.
-func (m *Manager) ratingsChanged(ctx context.Context, stale bool) {
-	m.refreshProfiles(ctx, inLobbies)
-	if stale {
-		m.stale.raise()
-	}
-}
-
+// followRerating finishes any re-rating, and then brings open lobbies up to date.
 func (m *Manager) followRerating(ctx context.Context) {
 	for {
 		select {

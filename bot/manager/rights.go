@@ -164,7 +164,7 @@ func (r request) addAdmin(c *command.Call) error {
 	if errors.Is(err, store.ErrExists) {
 		return command.Refuse("Player %s is an admin already.", who.Name)
 	}
-	if err = r.adminsChanged(err); err == nil {
+	if err = r.rightsChanged(who, err); err == nil {
 		c.Reply("Player %s is now an admin on %s.", who.Name, who.Realm)
 	}
 	return err
@@ -178,18 +178,18 @@ func (r request) removeAdmin(c *command.Call) error {
 	} else if errors.Is(err, store.ErrNotFound) {
 		return command.Refuse("Player %s is no admin.", who.Name)
 	}
-	if err = r.adminsChanged(err); err == nil {
+	if err = r.rightsChanged(who, err); err == nil {
 		c.Reply("Player %s is no longer an admin.", who.Name)
 	}
 	return err
 }
 
-// adminsChanged takes the outcome of the change.
-func (r request) adminsChanged(err error) error {
+// rightsChanged takes the outcome of the change.
+func (r request) rightsChanged(who stats.Identity, err error) error {
 	if err != nil {
 		return worded(err)
 	}
-	defer r.refreshProfiles(r.ctx, everywhere)
+	defer r.refreshSome(r.ctx, everywhere, only(who))
 	return r.admins.load(context.WithoutCancel(r.ctx), r.cfg.Store)
 }
 

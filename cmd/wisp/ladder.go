@@ -13,6 +13,7 @@ import (
 	"wisp/bot/config"
 	"wisp/stats"
 	"wisp/stats/store"
+	"wisp/stats/web"
 )
 
 type ladderCmd struct {
@@ -39,7 +40,7 @@ func (c *ladderCmd) Run(ctx context.Context, out *console) error {
 	case c.JSON:
 		return out.json(ladder)
 	case c.CSV:
-		return csv.NewWriter(out.stdout).WriteAll(ladderRows(ladder, textCell))
+		return csv.NewWriter(out.stdout).WriteAll(ladderRows(ladder, func(text string) string { return web.TextCell(printable(text)) }))
 	}
 	out.line("%s", strings.TrimSpace(fmt.Sprintf("League %s, season %d %s", ladder.League, ladder.Season.Number, ladder.Season.Name)))
 	if ladder.Players == 0 {
@@ -115,16 +116,4 @@ func ladderRows(ladder store.Ladder, text func(string) string) [][]string {
 		rows = append(rows, cells(s.Rank, text(s.Name), text(s.Realm), s.Rating, s.Highest, s.Games, s.Wins, s.Losses, s.Draws, s.Leaves, s.Streak))
 	}
 	return rows
-}
-
-// textCell keeps a spreadsheet from running a name as a formula. Some split cells
-// at semicolons whatever the quotes say, so what follows one is guarded too.
-func textCell(text string) string {
-	parts := strings.Split(printable(text), ";")
-	for i, part := range parts {
-		if strings.IndexAny(strings.TrimLeft(part, ` "`), "=+-@") == 0 {
-			parts[i] = "'" + part
-		}
-	}
-	return strings.Join(parts, ";")
 }

@@ -78,7 +78,7 @@ func checkGhost(t *testing.T, open func(context.Context) (*Source, error)) {
 	assert.Zero(t, counts.NewGames+counts.NewBans+counts.NewAdmins, "a second import adds nothing")
 	assert.Equal(t, store.DotaSummary{Identity: ann, Games: 1, Wins: 1, DotAFigures: figures}, must(db.DotaSummary(ctx, ann)))
 	assert.Equal(t, 1035, must(db.Standing(ctx, "dota_elo", ann)).Rating)
-	assert.True(t, must(db.IsAdmin(ctx, ann)))
+	assert.Equal(t, ann, must(db.Admins(ctx, "home"))[0].Identity)
 	bans := must(db.Bans(ctx, store.BanFilter{}, store.Page{}))
 	require.Len(t, bans, 1)
 	assert.Equal(t, []any{"eve@home", "left early", "Ann", time.Date(2011, 3, 4, 0, 0, 0, 0, time.UTC)},

@@ -119,6 +119,9 @@ func TestBackupsAreDailyByDefaultAndRotated(t *testing.T) {
 		dir := filepath.Join(filepath.Dir(s.path), "backups")
 		runFor(t, s, BackupOptions{Every: league.Off}, time.Minute)
 		require.NoDirExists(t, dir)
+		runFor(t, s, BackupOptions{}, 0)
+		require.Empty(t, filesIn(dir), "an empty database is not worth a backup")
+		save(t, s, game("a"))
 		runFor(t, s, BackupOptions{}, time.Minute)
 		for _, name := range []string{"mine.db", "wisp-19990101-000000.db.gz", "wisp-19990101-000000.db.1.partial"} {
 			require.NoError(t, os.WriteFile(filepath.Join(dir, name), nil, 0o600))
@@ -139,6 +142,7 @@ func TestFailedBackupIsTriedAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, dir := openNew(t), filepath.Join(t.TempDir(), "blocked")
 		require.NoError(t, os.WriteFile(dir, nil, 0o600))
+		save(t, s, game("a"))
 		time.AfterFunc(time.Minute, func() { _ = os.Remove(dir) })
 		runFor(t, s, BackupOptions{Dir: dir}, failedPause)
 		require.Len(t, filesIn(dir), 1)

@@ -54,6 +54,11 @@ func TargetInGame(p stats.Player) Target {
 	return Target{Player: p.Identity, Range: Only(p.Address)}
 }
 
+// Covers tells whether a ban on t would keep out a player who comes from an address.
+func (t Target) Covers(who stats.Identity, from netip.Addr) bool {
+	return t.Player.Is(who) || t.Range.Contains(from.Unmap())
+}
+
 // String gives name@realm, the range, or both.
 func (t Target) String() string {
 	if t.Player.Name == "" {
@@ -188,7 +193,7 @@ func (s *Store) longestBan(ctx context.Context, who stats.Identity, from netip.A
 func activeBans(ctx context.Context, q *query.Queries, who stats.Identity, networks []string) (bans []Ban, err error) {
 	var named, ranged []query.BanDetail
 	if who.Name != "" {
-		if named, err = q.BansOfName(ctx, query.BansOfNameParams{Realm: who.Realm, Name: who.Name, ID: forever, Limit: all}); err != nil {
+		if named, err = q.BansOfName(ctx, query.BansOfNameParams{Realm: who.Realm, Name: who.Name, ID: forever, Size: all}); err != nil {
 			return nil, err
 		}
 	}
@@ -300,7 +305,7 @@ func (s *Store) Bans(ctx context.Context, filter BanFilter, page Page) ([]Ban, e
 
 // BanHistory lists all bans on a name, newest first.
 func (s *Store) BanHistory(ctx context.Context, who stats.Identity, page Page) ([]Ban, error) {
-	rows, err := s.read.BansOfName(ctx, query.BansOfNameParams{Realm: who.Realm, Name: who.Name, ID: page.before(), Limit: page.size()})
+	rows, err := s.read.BansOfName(ctx, query.BansOfNameParams{Realm: who.Realm, Name: who.Name, ID: page.before(), Size: page.size()})
 	return each(rows, banOf), err
 }
 

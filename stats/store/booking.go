@@ -29,6 +29,8 @@ type Booking struct {
 	Bans    []Ban         `json:"bans"`    // the automatic ones, even if lifted
 	// Stale means that the league is being re-rated, so these ratings may yet change.
 	Stale bool `json:"stale"`
+	// Late means that SaveResult changed the ratings of later games too.
+	Late bool `json:"-"`
 	// Repeated means that SaveResult had stored the game before.
 	Repeated bool `json:"-"`
 }
@@ -140,7 +142,7 @@ func (t *tx) fitBans(who stats.Identity) error {
 	if who.Name == "" {
 		return nil
 	}
-	bans, err := t.BansOfName(t.ctx, query.BansOfNameParams{Realm: who.Realm, Name: who.Name, ID: forever, Limit: all})
+	bans, err := t.BansOfName(t.ctx, query.BansOfNameParams{Realm: who.Realm, Name: who.Name, ID: forever, Size: all})
 	if err != nil {
 		return err
 	}

@@ -24,11 +24,12 @@ func Inspect(ctx context.Context, path string) (Info, error) {
 	return look(ctx, path, func(*sql.DB) error { return nil })
 }
 
-// Check is Inspect, and also reads the whole file in search of damage.
+// Check is Inspect, and also reads the whole file in search of damage. It does not
+// compare indexes with their tables, which takes many times as long.
 func Check(ctx context.Context, path string) (Info, error) {
 	return look(ctx, path, func(db *sql.DB) error {
 		var verdict string
-		if err := db.QueryRowContext(ctx, "PRAGMA integrity_check(1)").Scan(&verdict); err != nil {
+		if err := db.QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&verdict); err != nil {
 			return err
 		} else if verdict != "ok" {
 			return fmt.Errorf("it is damaged (%s); restore a backup", verdict)
@@ -48,7 +49,7 @@ func look(ctx context.Context, path string, work func(*sql.DB) error) (info Info
 	if err != nil {
 		return info, errors.Unwrap(err)
 	}
-	db, err := sql.Open("sqlite3", uri(path)+readerOptions+"&_cache_size=-49152")
+	db, err := sql.Open("sqlite3", uri(path)+readerOptions)
 	if err != nil {
 		return info, err
 	}

@@ -110,6 +110,7 @@ func (t *tx) enter(b *book, e ledger.Entry) error {
 	if len(changed) == 0 || changed[0].Key != e.Key {
 		changed = append(changed, e)
 	}
+	t.changedLater = len(changed) > 1
 	if err := t.putEntries(b, changed...); err != nil {
 		return err
 	}

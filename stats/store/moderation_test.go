@@ -132,7 +132,7 @@ func TestChangeAndAuditEntryStandOrFallTogether(t *testing.T) {
 	require.Error(t, s.AddAdmin(t.Context(), ann, bob))
 	_, _, err := s.AddBan(t.Context(), ann, BanOrder{Target: Target{Player: bob}})
 	require.Error(t, err)
-	require.False(t, must(s.IsAdmin(t.Context(), bob)))
+	require.Empty(t, must(s.Admins(t.Context(), "")))
 	require.Zero(t, keptOutBy(t, s, bob, ""))
 }
 
@@ -141,8 +141,6 @@ func TestAdminsAndLanguagesBelongToOneRealm(t *testing.T) {
 	loud, abroad := stats.Identity{Realm: "EURO", Name: "ANN"}, stats.Identity{Realm: "asia", Name: "Ann"}
 	require.NoError(t, s.AddAdmin(ctx, Terminal, ann))
 	require.ErrorIs(t, s.AddAdmin(ctx, Terminal, loud), ErrExists)
-	require.True(t, must(s.IsAdmin(ctx, loud)))
-	require.False(t, must(s.IsAdmin(ctx, abroad)))
 	require.Empty(t, must(s.Admins(ctx, "asia")))
 	require.Equal(t, Terminal, must(s.Admins(ctx, "Euro"))[0].AddedBy)
 	require.ErrorIs(t, s.RemoveAdmin(ctx, Terminal, abroad), ErrNotFound)
@@ -172,15 +170,15 @@ func TestReportFindsItsGameOnceThatIsStored(t *testing.T) {
 	c := Complaint{GameKey: "a", GameName: "dota", GameTime: time.Minute, By: ann, Player: bob, Reason: "\xff"}
 	id := must(s.FileReport(ctx, c))
 	require.ErrorIs(t, failure(s.FileReport(ctx, c)), ErrExists)
-	require.Zero(t, must(s.Report(ctx, id)).GameID)
+	require.Zero(t, must(s.OpenReports(ctx, Page{}))[0].GameID)
 	gameID := save(t, s, game("a"))
-	open := must(s.Reports(ctx, ReportFilter{}, Page{}))
+	open := must(s.OpenReports(ctx, Page{}))
 	require.Equal(t, []Report{{ID: id, Complaint: c, At: open[0].At, GameID: gameID}}, open)
 
 	resolved := must(s.ResolveReport(ctx, Terminal, id, "warned"))
 	require.ErrorAs(t, failure(s.ResolveReport(ctx, Terminal, id, "")), new(Refusal))
-	require.Empty(t, must(s.Reports(ctx, ReportFilter{}, Page{})))
-	require.Equal(t, "warned", must(s.Reports(ctx, ReportFilter{Resolved: true}, Page{}))[0].Resolution)
+	require.Empty(t, must(s.OpenReports(ctx, Page{})))
+	require.Equal(t, "warned", must(s.GameReports(ctx, "a"))[0].Resolution)
 	must(s.Undo(ctx, ann, resolved))
 	require.Equal(t, open, must(s.GameReports(ctx, "a")))
 }

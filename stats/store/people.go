@@ -57,12 +57,6 @@ func (s *Store) RemoveAdmin(ctx context.Context, by, who stats.Identity) error {
 	})
 }
 
-// IsAdmin tells whether a player is an admin. The config's root admins are not known here.
-func (s *Store) IsAdmin(ctx context.Context, who stats.Identity) (bool, error) {
-	n, err := s.read.CountAdmin(ctx, query.CountAdminParams(who))
-	return n > 0, err
-}
-
 // Admins lists a realm's admins by name, or every realm's if realm is empty.
 func (s *Store) Admins(ctx context.Context, realm string) ([]Admin, error) {
 	rows, err := s.read.Admins(ctx)

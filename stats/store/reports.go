@@ -50,24 +50,9 @@ func (s *Store) FileReport(ctx context.Context, c Complaint) (id int64, err erro
 	return id, err
 }
 
-// Report gives one report, or ErrNotFound.
-func (s *Store) Report(ctx context.Context, id int64) (Report, error) {
-	row, err := s.read.Report(ctx, id)
-	return reportOf(row), notFound(err)
-}
-
-// ReportFilter picks reports. The zero value picks the open ones.
-type ReportFilter struct {
-	Resolved bool // those too
-}
-
-// Reports lists reports, newest first.
-func (s *Store) Reports(ctx context.Context, filter ReportFilter, page Page) ([]Report, error) {
-	params := query.ReportsBeforeParams{ID: page.before(), Limit: page.size()}
-	if filter.Resolved {
-		params.ResolvedIn = forever
-	}
-	rows, err := s.read.ReportsBefore(ctx, params)
+// OpenReports lists those that are not resolved, newest first.
+func (s *Store) OpenReports(ctx context.Context, page Page) ([]Report, error) {
+	rows, err := s.read.OpenReportsBefore(ctx, query.OpenReportsBeforeParams{ID: page.before(), Limit: page.size()})
 	return each(rows, reportOf), err
 }
 

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"time"
 
 	"wisp/stats/league"
@@ -30,15 +29,14 @@ const (
 	defaultKeep  = 7
 	backupLayout = "wisp-" + stampLayout + ".db"
 
-	backupPoll  = time.Minute
-	settlePoll  = 5 * time.Second
+	poll        = time.Minute
 	failedPause = 30 * time.Minute
 )
 
 // Validate names the first setting that is wrong.
 func (o BackupOptions) Validate() error {
 	switch {
-	case o.Every > 0 && o.Every.Duration() < backupPoll:
+	case o.Every > 0 && o.Every.Duration() < poll:
 		return errors.New(`backups.every is under a minute; write a longer time, as "1d", or "off"`)
 	case o.Keep < 0:
 		return fmt.Errorf("backups.keep is %d; write 1 or more", o.Keep)
@@ -46,27 +44,22 @@ func (o BackupOptions) Validate() error {
 	return nil
 }
 
-// Run takes the backups, and finishes any re-rating that is left over, until ctx ends. Failures are logged and tried again.
+// Run finishes any re-rating that is left over, and takes the backups, until ctx ends. Failures are logged and tried again.
 func (s *Store) Run(ctx context.Context, backups BackupOptions, log *slog.Logger) {
-	repeat := func(poll time.Duration, job string, work func() error) {
-		for ctx.Err() == nil {
-			pause := poll
-			if err := work(); err != nil && ctx.Err() == nil && !errors.Is(err, errSpoilt) {
-				pause = failedPause
-				log.Error("a database job failed", "job", job, "error", err, "retry_in", pause)
-			}
-			select {
-			case <-ctx.Done():
-			case <-time.After(pause):
-			}
+	for ctx.Err() == nil {
+		pause, err := poll, s.Settle(ctx)
+		if backups.Every >= 0 {
+			err = errors.Join(err, s.backUpIfDue(ctx, backups, log))
+		}
+		if err != nil && ctx.Err() == nil {
+			pause = failedPause
+			log.Error("a database job failed", "error", err, "retry_in", pause)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(pause):
 		}
 	}
-	var jobs sync.WaitGroup
-	jobs.Go(func() { repeat(settlePoll, "re-rating", func() error { return s.trySettle(ctx) }) })
-	if backups.Every >= 0 {
-		repeat(backupPoll, "backup", func() error { return s.backUpIfDue(ctx, backups, log) })
-	}
-	jobs.Wait()
 }
 
 func (s *Store) backUpIfDue(ctx context.Context, o BackupOptions, log *slog.Logger) error {
@@ -93,13 +86,16 @@ func (s *Store) backUpIfDue(ctx context.Context, o BackupOptions, log *slog.Logg
 	if time.Since(newest) < cmp.Or(o.Every, defaultEvery).Duration() {
 		return nil
 	}
+	if empty, err := s.read.IsEmpty(ctx); err != nil || empty {
+		return err
+	}
 	if err := remove(dir, leftovers); err != nil {
 		return err
 	}
 	file := filepath.Join(dir, time.Now().UTC().Format(backupLayout))
 	info, err := Backup(ctx, s.path, file)
 	if err != nil {
-		return err
+		return fmt.Errorf("backup: %w", err)
 	}
 	log.Info("backed up the database", "file", file, "games", info.Games)
 	return remove(dir, older[:max(len(older)+1-cmp.Or(o.Keep, defaultKeep), 0)])

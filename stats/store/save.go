@@ -36,7 +36,7 @@ func (t *tx) saveResult(g *stats.Game) (Booking, error) {
 		}
 	}
 	b, err := loadBooking(t.ctx, t.Queries, id)
-	b.Repeated = repeated
+	b.Repeated, b.Late = repeated, t.changedLater
 	return b, err
 }
 

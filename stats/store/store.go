@@ -172,6 +172,8 @@ type tx struct {
 	heroes   map[string]*query.CreditHeroParams
 	// firstGame is the id of the first that was added, or 0.
 	firstGame int64
+	// changedLater tells whether an entry changed the ratings of later ones.
+	changedLater bool
 }
 
 func (s *Store) write(ctx context.Context, work func(*tx) error) error {

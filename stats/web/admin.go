@@ -46,7 +46,7 @@ func (s *Site) desk(r *request) (d deskData, err error) {
 	if only != "pending" && err == nil {
 		r.query.Set("list", "reports")
 		d.Reports, err = newestFirst(r, func(report store.Report) int64 { return report.ID }, func(page store.Page) ([]store.Report, error) {
-			return s.db.Reports(r.Context(), store.ReportFilter{}, page)
+			return s.db.OpenReports(r.Context(), page)
 		})
 	}
 	r.query.Set("list", only)

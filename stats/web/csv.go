@@ -17,7 +17,8 @@ const maxLadderExport = 10_000
 // formulaStart matches where a spreadsheet would begin a formula. Some of them split cells at semicolons and tabs.
 var formulaStart = regexp.MustCompile(`(^|[;\t\r\n])([\s"]*[=+\-@])`)
 
-func textCell(text string) string {
+// TextCell keeps a spreadsheet from running a player's text as a formula.
+func TextCell(text string) string {
 	if !strings.ContainsAny(text, "=+-@") {
 		return text
 	}
@@ -57,7 +58,7 @@ func csvReply[T any](r *request, name, columns string, list paged[T], row func(T
 func (s *Site) ladderCSV(r *request) (reply, error) {
 	l, err := s.ladderOf(r, r.number("limit", maxLadderExport, 1, maxLadderExport))
 	return csvReply(r, "ladder", "realm,name,rank,rating,highest,games,wins,losses,draws,leaves,streak", l.paged, func(p browse.Rung) []string {
-		return append([]string{textCell(p.Realm), textCell(p.Name)}, numberCells(p.Rank, p.Rating, p.Highest, p.Games, p.Wins, p.Losses, p.Draws, p.Leaves, p.Streak)...)
+		return append([]string{TextCell(p.Realm), TextCell(p.Name)}, numberCells(p.Rank, p.Rating, p.Highest, p.Games, p.Wins, p.Losses, p.Draws, p.Leaves, p.Streak)...)
 	}), err
 }
 
@@ -65,14 +66,14 @@ func (s *Site) gamesCSV(r *request) (reply, error) {
 	games, err := s.games(r)
 	return csvReply(r, "games", "id,duration_ms,player_count,started_at,name,map,league,status,winner", games, func(g browse.Listing) []string {
 		return append(numberCells(int(g.ID), int(g.Duration), g.Players),
-			timeCell(g.StartedAt), textCell(g.Name), textCell(g.Map), textCell(g.League), string(g.Status), string(g.Winner))
+			timeCell(g.StartedAt), TextCell(g.Name), TextCell(g.Map), TextCell(g.League), string(g.Status), string(g.Winner))
 	}), err
 }
 
 func (s *Site) bansCSV(r *request) (reply, error) {
 	bans, err := s.bans(r)
 	return csvReply(r, "bans", "id,realm,name,reason,by,at,until,active", bans, func(b banData) []string {
-		return append(numberCells(int(b.ID)), textCell(b.Player.Realm), textCell(b.Player.Name), textCell(b.Reason), textCell(b.By.Name),
+		return append(numberCells(int(b.ID)), TextCell(b.Player.Realm), TextCell(b.Player.Name), TextCell(b.Reason), TextCell(b.By.Name),
 			timeCell(b.At), timeCell(b.Until), strconv.FormatBool(b.Active))
 	}), err
 }

@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"path"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 
@@ -24,21 +25,23 @@ import (
 //go:embed templates static
 var files embed.FS
 
-// pages holds a template for each file, with the layout and the shared parts.
-type pages map[string]*template.Template
+// pages holds a template for each file, with the layout and the shared parts. Each is parsed when it is first shown.
+type pages map[string]func() *template.Template
 
-func (s *Site) parsePages() pages {
-	shared := template.Must(template.New("").Funcs(formats).Funcs(template.FuncMap{
+func (s *Site) newPages() pages {
+	links := template.FuncMap{
 		"root":   func() string { return s.base.Path },
 		"static": s.staticLinks(),
 		"profile": func(who stats.Identity) string {
 			return s.base.Path + "/players/" + url.PathEscape(who.Realm) + "/" + url.PathEscape(who.Name)
 		},
-	}).ParseFS(files, "templates/shared/*.html"))
+	}
 	all := pages{}
 	names, _ := fs.Glob(files, "templates/*.html") // the pattern is well formed
 	for _, name := range names {
-		all[strings.TrimSuffix(path.Base(name), ".html")] = template.Must(template.Must(shared.Clone()).ParseFS(files, name))
+		all[strings.TrimSuffix(path.Base(name), ".html")] = sync.OnceValue(func() *template.Template {
+			return template.Must(template.New("").Funcs(formats).Funcs(links).ParseFS(files, "templates/shared/*.html", name))
+		})
 	}
 	return all
 }
@@ -98,7 +101,7 @@ func (r *request) render(name, part string, data any) (reply, error) {
 		}
 	}
 	var html bytes.Buffer
-	err := r.site.pages[name].ExecuteTemplate(&html, part, v)
+	err := r.site.pages[name]().ExecuteTemplate(&html, part, v)
 	return reply{contentType: "text/html; charset=utf-8", body: validText(html.Bytes())}, err
 }
 

@@ -65,7 +65,7 @@ func New(cfg Config) (s *Site, err error) {
 	if s.proxies, err = cfg.Options.proxies(); err != nil {
 		return nil, err
 	}
-	s.pages = s.parsePages()
+	s.pages = s.newPages()
 	crossOrigin := http.NewCrossOriginProtection()
 	if s.base.Host != "" { // a proxy may have changed the Host header
 		err = crossOrigin.AddTrustedOrigin(s.base.Scheme + "://" + s.base.Host)

@@ -46,7 +46,7 @@ ON CONFLICT (league_id, ended_at, game_key) DO UPDATE SET parts = excluded.parts
 -- name: EntriesFrom :many
 SELECT ended_at, game_key, started_at, lobby_ms, mode, parts FROM entries
 WHERE league_id = sqlc.arg(league_id) AND ended_at >= sqlc.arg(ended_at) AND (ended_at > sqlc.arg(ended_at) OR game_key >= sqlc.arg(game_key))
-ORDER BY ended_at, game_key LIMIT sqlc.arg(size);
+ORDER BY ended_at, game_key LIMIT CAST(sqlc.arg(size) AS INTEGER);
 
 -- name: EntriesBetween :many
 SELECT ended_at, game_key, started_at, lobby_ms, mode, parts FROM entries

@@ -144,7 +144,7 @@ func (q *Queries) EntriesBetween(ctx context.Context, arg EntriesBetweenParams) 
 const entriesFrom = `-- name: EntriesFrom :many
 SELECT ended_at, game_key, started_at, lobby_ms, mode, parts FROM entries
 WHERE league_id = ?1 AND ended_at >= ?2 AND (ended_at > ?2 OR game_key >= ?3)
-ORDER BY ended_at, game_key LIMIT ?4
+ORDER BY ended_at, game_key LIMIT CAST(?4 AS INTEGER)
 `
 
 type EntriesFromParams struct {

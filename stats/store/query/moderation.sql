@@ -16,9 +16,6 @@ INSERT INTO admins (realm, name, by_realm, by_name, added_at) VALUES (?, ?, ?, ?
 -- name: RemoveAdmin :execrows
 DELETE FROM admins WHERE realm = ? AND name = ?;
 
--- name: CountAdmin :one
-SELECT count(*) FROM admins WHERE realm = ? AND name = ?;
-
 -- name: Admins :many
 SELECT * FROM admins ORDER BY realm, name;
 
@@ -48,7 +45,9 @@ VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING 
 SELECT * FROM ban_details WHERE id = ?;
 
 -- name: BansOfName :many
-SELECT * FROM ban_details WHERE name = ? AND realm = ? AND id < ? ORDER BY id DESC LIMIT ?;
+-- With a bare parameter as its limit, SQLite would compile this anew for every join.
+SELECT * FROM ban_details WHERE name = sqlc.arg(name) AND realm = sqlc.arg(realm) AND id < sqlc.arg(id)
+ORDER BY id DESC LIMIT CAST(sqlc.arg(size) AS INTEGER);
 
 -- name: BansOfNetworks :many
 SELECT * FROM ban_details WHERE network IN (sqlc.slice(networks));
@@ -82,8 +81,8 @@ VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING id;
 -- name: Report :one
 SELECT * FROM report_details WHERE id = ?;
 
--- name: ReportsBefore :many
-SELECT * FROM report_details WHERE id < ? AND resolved_in <= ? ORDER BY id DESC LIMIT ?;
+-- name: OpenReportsBefore :many
+SELECT * FROM report_details WHERE id < ? AND resolved_in = 0 ORDER BY id DESC LIMIT ?;
 
 -- name: ReportsOfGame :many
 SELECT * FROM report_details WHERE game_key = ? ORDER BY id;

@@ -502,22 +502,24 @@ func (q *Queries) BansOfGame(ctx context.Context, gameKey string) ([]BanDetail, 
 }
 
 const bansOfName = `-- name: BansOfName :many
-SELECT id, ban_key, realm, name, network, reason, by_realm, by_name, made_at, ends_at, game_key, game_name, league, played, lifted_in, lifting_deed, game_id, lifter_realm, lifter_name, lifted_at FROM ban_details WHERE name = ? AND realm = ? AND id < ? ORDER BY id DESC LIMIT ?
+SELECT id, ban_key, realm, name, network, reason, by_realm, by_name, made_at, ends_at, game_key, game_name, league, played, lifted_in, lifting_deed, game_id, lifter_realm, lifter_name, lifted_at FROM ban_details WHERE name = ?1 AND realm = ?2 AND id < ?3
+ORDER BY id DESC LIMIT CAST(?4 AS INTEGER)
 `
 
 type BansOfNameParams struct {
 	Name  string
 	Realm string
 	ID    int64
-	Limit int64
+	Size  int64
 }
 
+// With a bare parameter as its limit, SQLite would compile this anew for every join.
 func (q *Queries) BansOfName(ctx context.Context, arg BansOfNameParams) ([]BanDetail, error) {
 	rows, err := q.db.QueryContext(ctx, bansOfName,
 		arg.Name,
 		arg.Realm,
 		arg.ID,
-		arg.Limit,
+		arg.Size,
 	)
 	if err != nil {
 		return nil, err
@@ -619,22 +621,6 @@ func (q *Queries) BansOfNetworks(ctx context.Context, networks []string) ([]BanD
 	return items, nil
 }
 
-const countAdmin = `-- name: CountAdmin :one
-SELECT count(*) FROM admins WHERE realm = ? AND name = ?
-`
-
-type CountAdminParams struct {
-	Realm string
-	Name  string
-}
-
-func (q *Queries) CountAdmin(ctx context.Context, arg CountAdminParams) (int64, error) {
-	row := q.db.QueryRowContext(ctx, countAdmin, arg.Realm, arg.Name)
-	var count int64
-	err := row.Scan(&count)
-	return count, err
-}
-
 const countBans = `-- name: CountBans :one
 SELECT count(*) FROM bans
 WHERE lifted_in = 0 AND ends_at > ?1 AND (realm = ?2 OR realm = '' OR ?2 = '')
@@ -682,6 +668,55 @@ func (q *Queries) MarkUndone(ctx context.Context, arg MarkUndoneParams) error {
 	return err
 }
 
+const openReportsBefore = `-- name: OpenReportsBefore :many
+SELECT id, game_key, game_name, game_ms, made_at, by_realm, by_name, realm, name, reason, resolved_in, game_id, resolver_realm, resolver_name, resolved_at, resolution FROM report_details WHERE id < ? AND resolved_in = 0 ORDER BY id DESC LIMIT ?
+`
+
+type OpenReportsBeforeParams struct {
+	ID    int64
+	Limit int64
+}
+
+func (q *Queries) OpenReportsBefore(ctx context.Context, arg OpenReportsBeforeParams) ([]ReportDetail, error) {
+	rows, err := q.db.QueryContext(ctx, openReportsBefore, arg.ID, arg.Limit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ReportDetail
+	for rows.Next() {
+		var i ReportDetail
+		if err := rows.Scan(
+			&i.ID,
+			&i.GameKey,
+			&i.GameName,
+			&i.GameMs,
+			&i.MadeAt,
+			&i.ByRealm,
+			&i.ByName,
+			&i.Realm,
+			&i.Name,
+			&i.Reason,
+			&i.ResolvedIn,
+			&i.GameID,
+			&i.ResolverRealm,
+			&i.ResolverName,
+			&i.ResolvedAt,
+			&i.Resolution,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const removeAdmin = `-- name: RemoveAdmin :execrows
 DELETE FROM admins WHERE realm = ? AND name = ?
 `
@@ -725,56 +760,6 @@ func (q *Queries) Report(ctx context.Context, id int64) (ReportDetail, error) {
 		&i.Resolution,
 	)
 	return i, err
-}
-
-const reportsBefore = `-- name: ReportsBefore :many
-SELECT id, game_key, game_name, game_ms, made_at, by_realm, by_name, realm, name, reason, resolved_in, game_id, resolver_realm, resolver_name, resolved_at, resolution FROM report_details WHERE id < ? AND resolved_in <= ? ORDER BY id DESC LIMIT ?
-`
-
-type ReportsBeforeParams struct {
-	ID         int64
-	ResolvedIn int64
-	Limit      int64
-}
-
-func (q *Queries) ReportsBefore(ctx context.Context, arg ReportsBeforeParams) ([]ReportDetail, error) {
-	rows, err := q.db.QueryContext(ctx, reportsBefore, arg.ID, arg.ResolvedIn, arg.Limit)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ReportDetail
-	for rows.Next() {
-		var i ReportDetail
-		if err := rows.Scan(
-			&i.ID,
-			&i.GameKey,
-			&i.GameName,
-			&i.GameMs,
-			&i.MadeAt,
-			&i.ByRealm,
-			&i.ByName,
-			&i.Realm,
-			&i.Name,
-			&i.Reason,
-			&i.ResolvedIn,
-			&i.GameID,
-			&i.ResolverRealm,
-			&i.ResolverName,
-			&i.ResolvedAt,
-			&i.Resolution,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }
 
 const reportsOfGame = `-- name: ReportsOfGame :many

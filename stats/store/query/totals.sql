@@ -15,3 +15,7 @@ ON CONFLICT (kind, name) DO UPDATE SET
     games = games + 1,
     duration_ms = duration_ms + excluded.duration_ms,
     last_at = max(last_at, excluded.last_at);
+
+-- name: IsEmpty :one
+SELECT CAST(NOT (EXISTS (SELECT 1 FROM games) OR EXISTS (SELECT 1 FROM accounts) OR EXISTS (SELECT 1 FROM bans)
+    OR EXISTS (SELECT 1 FROM admins) OR EXISTS (SELECT 1 FROM audit)) AS BOOLEAN);

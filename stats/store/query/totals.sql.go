@@ -68,3 +68,15 @@ func (q *Queries) CreditHero(ctx context.Context, arg CreditHeroParams) error {
 	)
 	return err
 }
+
+const isEmpty = `-- name: IsEmpty :one
+SELECT CAST(NOT (EXISTS (SELECT 1 FROM games) OR EXISTS (SELECT 1 FROM accounts) OR EXISTS (SELECT 1 FROM bans)
+    OR EXISTS (SELECT 1 FROM admins) OR EXISTS (SELECT 1 FROM audit)) AS BOOLEAN)
+`
+
+func (q *Queries) IsEmpty(ctx context.Context) (bool, error) {
+	row := q.db.QueryRowContext(ctx, isEmpty)
+	var column_1 bool
+	err := row.Scan(&column_1)
+	return column_1, err
+}

@@ -116,6 +116,11 @@ func (s *stage) say(from game.ConnID, text string) {
 	s.wake()
 }
 
+func (s *stage) leave(conn game.ConnID) {
+	s.send(conn, w3gs.Leave{})
+	s.wake()
+}
+
 func (s *stage) all(packet w3gs.Packet) {
 	frame := w3gs.Append(nil, packet)
 	for conn := range game.ConnID(s.players) {
@@ -196,7 +201,13 @@ func (t timings) takeLobby(tb testing.TB, scene string, setup game.Setup, player
 	s := newStage(tb, setup, players-1)
 	t.take("a join", scene, s.join)
 	require.Len(tb, s.game.Status().Players, players)
-	t.take("a leave", scene, func() { s.send(3, w3gs.Leave{}); s.wake() })
+	t.take("a leave", scene, func() { s.leave(3) })
+
+	s = newStage(tb, setup, players)
+	s.say(1, "!start")
+	s.now += setup.Options.Countdown
+	t.take("the start", scene, s.wake)
+	require.Equal(tb, link.Loading, s.game.Phase())
 }
 
 // takeGame has all commands in one game, since an old one is dear to make. So what removes players comes last.
@@ -208,7 +219,7 @@ func (t timings) takeGame(s *stage, scene string) {
 			s.tick()
 		}
 	}
-	t.take("a leave", scene, func() { s.send(3, w3gs.Leave{}); s.wake() })
+	t.take("a leave", scene, func() { s.leave(3) })
 	t.takeLine(s, scene, "!kick gru")
 	t.takeLine(s, scene, "!latency 80")
 	require.Len(s.tb, s.game.Status().Players, s.players-2)
@@ -233,8 +244,8 @@ func (t timings) report(b *testing.B) {
 	}
 }
 
-// BenchmarkCommands times every command from its packet to the last of its output, and a join, a leave and
-// the end. Each sample is the first use in its game. It lists the worst five, or with -v all.
+// BenchmarkCommands times every command from its packet to the last of its output, and a join, a leave,
+// the start and the end. Each sample is the first use in its game. It lists the worst five, or with -v all.
 func BenchmarkCommands(b *testing.B) {
 	t := timings{}
 	for b.Loop() {
@@ -253,6 +264,12 @@ func BenchmarkCommands(b *testing.B) {
 		}
 	}
 	t.report(b)
+}
+
+func TestAChatLineAllocatesOnlyItsOwnPacket(t *testing.T) {
+	for _, c := range chatCases[:2] {
+		require.LessOrEqual(t, testing.AllocsPerRun(100, c.repeat(t)), 3.0, c.name)
+	}
 }
 
 // BenchmarkChat is a line from a player without rights, in a full rated lobby.

@@ -9,7 +9,9 @@ import (
 )
 
 func (ev Ordered) apply(g *Game) {
-	g.announce("%s", ev.Say)
+	if ev.Say != "" {
+		g.announce("%s", ev.Say)
+	}
 	g.setup.Options.Downloads = cmp.Or(ev.Downloads, g.setup.Options.Downloads)
 	if ev.Update != nil {
 		g.update(*ev.Update)

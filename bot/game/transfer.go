@@ -15,25 +15,11 @@ type download struct {
 	running    bool
 	progressAt time.Duration
 	finishedAt time.Duration // 0 for a player who brought the map
-
-	sent, acked int // bytes
-	window      int // parts that may be on their way
-	progress    int // acked at progressAt
-
-	// One part at a time is timed, to see whether a queue builds up on the way.
-	probeEnd int
-	probeAt  time.Duration
-	bestTrip time.Duration
-	lastTrip time.Duration
-	// doubleUpTo is where quick growth ends; 0 until a queue has been seen.
-	doubleUpTo int
+	progress   int           // bytes acknowledged at progressAt
+	pacer
 }
 
 const (
-	firstWindow, minWindow, maxWindow = 100, 4, 1600
-	windowStep                        = 2
-	// queueTarget is the wait that a download may add. On the host's own line, running games wait in the same queue.
-	queueTarget = 20 * time.Millisecond
 	// leastProgress is what must arrive within each stallLimit.
 	leastProgress = 32 << 10
 	// partsPerStep keeps a step short, so that downloaders take turns and other games get the processor.
@@ -57,7 +43,9 @@ func (g *Game) mapReported(p *player, report w3gs.MapSize) {
 	case !d.running && !d.wanted && report.State == w3gs.MapSettled:
 		g.offerDownload(p)
 	case d.running && int(report.Size) > d.acked && int(report.Size) <= d.sent:
-		d.acknowledge(g.now, int(report.Size))
+		if d.acknowledge(g.now, int(report.Size)); d.acked >= d.progress+leastProgress {
+			d.progress, d.progressAt = d.acked, g.now
+		}
 		g.showProgress(p, min(d.acked*100/size, 99))
 	}
 }
@@ -79,7 +67,7 @@ func (g *Game) offerDownload(p *player) {
 }
 
 func (g *Game) beginDownload(p *player) {
-	p.download = download{running: true, progressAt: g.now, window: firstWindow, bestTrip: Never}
+	p.download = download{running: true, progressAt: g.now, pacer: newPacer()}
 	send(g, p.alone(), w3gs.StartDownload{From: g.speaker()})
 	g.showProgress(p, 0)
 }
@@ -108,32 +96,6 @@ func (g *Game) showProgress(p *player, percent int) {
 	}
 }
 
-func (d *download) acknowledge(now time.Duration, held int) {
-	if d.acked = held; held >= d.progress+leastProgress {
-		d.progress, d.progressAt = held, now
-	}
-	if d.probeEnd == 0 || held < d.probeEnd {
-		return
-	}
-	// Of two trips the shorter counts, so that jitter is not taken for a queue.
-	trip := now - d.probeAt
-	steady := min(trip, d.lastTrip)
-	d.probeEnd, d.bestTrip, d.lastTrip = 0, min(d.bestTrip, trip), trip
-	switch allowed := d.bestTrip + queueTarget; {
-	case steady > allowed && d.doubleUpTo == 0:
-		// Letting the queue drain once shows the true trip to a downloader who came while others filled it.
-		d.window, d.doubleUpTo, d.lastTrip = minWindow, int(time.Duration(d.window)*d.bestTrip/steady)+1, 0
-	case steady > allowed:
-		d.window = max(int(time.Duration(d.window)*(d.bestTrip+queueTarget/2)/steady), minWindow)
-		d.doubleUpTo = min(d.doubleUpTo, d.window)
-	case trip > allowed:
-	case d.doubleUpTo == 0 || 2*d.window <= d.doubleUpTo:
-		d.window = min(2*d.window, maxWindow)
-	default: // the same step for all evens out their shares
-		d.window = min(d.window+windowStep, maxWindow)
-	}
-}
-
 // downloads is the policy for this lobby's map, which may be known by its checksums alone.
 func (g *Game) downloads() link.Downloads {
 	if len(g.setup.Map.Data) == 0 {
@@ -152,16 +114,19 @@ func (g *Game) advanceDownload(p *player) bool {
 		g.kick(p, "Removed %s, whose map download stands still.", p.Name)
 		return false
 	}
-	for parts := 0; d.running && d.sent < len(data) && d.sent-d.acked < d.window*w3gs.MaxMapPart; parts++ {
-		if parts == partsPerStep {
-			g.wakeBy(g.now)
-			break
-		}
+	if !d.running || d.sent == len(data) {
+		return true
+	}
+	parts, pause := d.room(g.wallTime())
+	if parts > partsPerStep {
+		g.wakeBy(g.now)
+	} else if pause > 0 {
+		g.wakeBy(g.now + pause)
+	}
+	for parts = min(parts, partsPerStep); parts > 0 && d.sent < len(data); parts-- {
 		end := min(d.sent+w3gs.MaxMapPart, len(data))
 		send(g, p.alone(), w3gs.MapPart{To: p.id, From: g.speaker(), Offset: uint32(d.sent), Data: data[d.sent:end]})
-		if d.sent = end; d.probeEnd == 0 {
-			d.probeEnd, d.probeAt = end, g.now
-		}
+		d.note(g.now, end)
 	}
 	return true
 }

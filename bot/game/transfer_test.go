@@ -82,7 +82,7 @@ func TestDownloadBacksOffWhenAQueueBuildsUp(t *testing.T) {
 	s.run(3 * time.Second)
 	before := len(bob.Downloaded())
 	s.run(300 * time.Millisecond)
-	assert.Equal(t, 4*w3gs.MaxMapPart, len(bob.Downloaded())-before)
+	assert.Less(t, len(bob.Downloaded())-before, 10*w3gs.MaxMapPart)
 
 	bob.trip = 50 * time.Millisecond
 	s.run(8 * time.Second)

@@ -6,10 +6,10 @@ import (
 	"io"
 	"os"
 	"strings"
-	"time"
 
 	"wisp/bot/journal"
 	"wisp/bot/link"
+	"wisp/stats/polite"
 )
 
 const (
@@ -66,22 +66,15 @@ func readJournal(path string, pace func(io.Reader) io.Reader, read func(*journal
 func atOnce(src io.Reader) io.Reader   { return src }
 func politely(src io.Reader) io.Reader { return &politeReader{src: src} }
 
-// politeReader sleeps between short stretches of its caller's work.
-// On one core, the runtime looks for games that are due only when nothing else can run.
+// politeReader paces its caller's work.
 type politeReader struct {
-	src    io.Reader
-	wokeAt time.Time
+	src  io.Reader
+	pace polite.Pace
 }
 
-const (
-	politeChunk   = 8 << 10
-	politeStretch = 300 * time.Microsecond
-)
+const politeChunk = 8 << 10
 
 func (r *politeReader) Read(p []byte) (int, error) {
-	if time.Since(r.wokeAt) >= politeStretch {
-		time.Sleep(politeStretch)
-		r.wokeAt = time.Now()
-	}
+	r.pace.Step()
 	return r.src.Read(p[:min(len(p), politeChunk)])
 }

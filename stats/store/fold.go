@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 
+	"wisp/stats/polite"
 	"wisp/stats/store/ledger"
 	"wisp/stats/store/query"
 )
@@ -69,6 +70,7 @@ func (b *book) replay(ctx context.Context, q *query.Queries, l *ledger.Ledger, n
 
 func (t *tx) putEntries(b *book, entries ...ledger.Entry) error {
 	for _, e := range entries {
+		t.pace.Step()
 		err := t.PutEntry(t.ctx, query.PutEntryParams{
 			LeagueID: b.ID, EndedAt: e.Ended, GameKey: e.Key, StartedAt: e.Started, LobbyMs: e.Lobby, Mode: e.Mode, Parts: e.Encode(),
 		})
@@ -160,7 +162,7 @@ func (s *Store) refold(ctx context.Context, name string) error {
 	if err != nil || !b.Stale {
 		return err
 	}
-	f := &fold{Store: s, book: b, ledger: &ledger.Ledger{Calendar: &b.Calendar, Rows: rowsByAccount{}}, next: ledger.Entry{Ended: always}}
+	f := &fold{Store: s, book: b, ledger: &ledger.Ledger{Calendar: &b.Calendar, Rows: rowsByAccount{}, Pace: &polite.Pace{}}, next: ledger.Entry{Ended: always}}
 	for _, step := range []func(context.Context) error{f.start, f.bookOlder, f.putResting, f.finish} {
 		if err := step(ctx); err != nil {
 			return err
@@ -175,6 +177,7 @@ func (f *fold) commit(ctx context.Context, work func(*tx) error) error {
 		if now, err := t.League(t.ctx, f.book.Name); err != nil || now.Epoch != f.book.Epoch {
 			return cmp.Or(err, errSpoilt)
 		}
+		t.pace = f.ledger.Pace
 		return work(t)
 	})
 }
@@ -182,6 +185,7 @@ func (f *fold) commit(ctx context.Context, work func(*tx) error) error {
 func (f *fold) start(ctx context.Context) error {
 	points, err := f.read.StartingPoints(ctx, f.book.ID)
 	for _, p := range points {
+		f.ledger.Pace.Step()
 		row := ledger.Row{Season: p.Season, Imported: true}
 		err = cmp.Or(err, json.Unmarshal([]byte(p.Tally), &row.Tally))
 		f.ledger.Rows[p.AccountID] = []ledger.Row{row}

@@ -167,6 +167,7 @@ func (b *book) rowsBetween(ctx context.Context, q *query.Queries, low, high int6
 func (t *tx) rowsOf(b *book, entries []ledger.Entry) (rowsByAccount, error) {
 	rows := playersOf(entries)
 	for account := range rows {
+		t.pace.Step()
 		own, err := b.rowsBetween(t.ctx, t.Queries, account, account)
 		if err != nil {
 			return nil, err
@@ -192,6 +193,7 @@ func (t *tx) putRows(b *book, stored, wanted rowsByAccount) (err error) {
 	type place struct{ season, rating int }
 	holders := map[place]int{}
 	for account, old := range stored {
+		t.pace.Step()
 		for _, r := range old {
 			holders[place{r.Season, r.Rating}] -= min(max(r.Games, 0), 1)
 			if err == nil && !slices.ContainsFunc(wanted[account], func(w ledger.Row) bool { return w.Season == r.Season }) {

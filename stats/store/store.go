@@ -20,6 +20,7 @@ import (
 
 	"wisp/stats"
 	"wisp/stats/phrase"
+	"wisp/stats/polite"
 	"wisp/stats/store/query"
 )
 
@@ -165,6 +166,7 @@ type tx struct {
 	ctx   context.Context
 	now   time.Time
 	reach int
+	pace  *polite.Pace // nil unless it is part of a full fold
 	// leagues holds those that were asked for, by folded name.
 	leagues  map[string]*book
 	accounts map[stats.Identity]int64 // by folded identity

@@ -10,6 +10,7 @@ import (
 
 	"wisp/stats"
 	"wisp/stats/league"
+	"wisp/stats/polite"
 )
 
 // Tally is a player's record in one season.
@@ -86,6 +87,7 @@ func (c *Calendar) Tally(rows []Row, season int) Tally {
 type Ledger struct {
 	*Calendar
 	Rows map[int64][]Row
+	Pace *polite.Pace
 }
 
 // row finds a player's row, or opens it.
@@ -140,7 +142,7 @@ func (l *Ledger) Replay(past, next []Entry) (changed []Entry) {
 		note(&past[i])
 	}
 	for i := range next {
-		if l.book(&next[i], steps) {
+		if l.Pace.Step(); l.book(&next[i], steps) {
 			changed = append(changed, next[i])
 		}
 		note(&next[i])

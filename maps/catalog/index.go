@@ -18,6 +18,8 @@ type file struct{ name, config string }
 
 type entry struct {
 	file
+	folded string   // the name
+	baseAt int      // where the folders end in it
 	words  []string // of the file's name, then of its folders
 	ids    []int32  // of the words, in the vocabulary
 	joined term     // the words of the file's name, with nothing between
@@ -29,20 +31,19 @@ type index struct {
 	entries    []entry // in the order of results
 	vocabulary []term
 	byName     map[string]*entry
-	byPath     map[string][]string // folded, with and without extension
-	byBase     map[string][]string // the same without folders
 	aliases    map[string]string
 }
 
 func newIndex(files []file, aliases map[string]string) *index {
 	x := &index{
 		files: files, byName: make(map[string]*entry, len(files)), aliases: map[string]string{},
-		byPath: make(map[string][]string, 2*len(files)), byBase: make(map[string][]string, 2*len(files)),
+		entries: make([]entry, 0, len(files)),
 	}
 	for _, f := range files {
-		dir, base := path.Split(fold(stem(f.name)))
+		folded := fold(f.name)
+		dir, base := path.Split(stem(folded))
 		own := words(base)
-		x.entries = append(x.entries, entry{file: f, joined: newTerm(strings.Join(own, "")), words: append(own, words(dir)...)})
+		x.entries = append(x.entries, entry{file: f, folded: folded, baseAt: len(dir), joined: newTerm(strings.Join(own, "")), words: append(own, words(dir)...)})
 	}
 	slices.SortFunc(x.entries, func(a, b entry) int {
 		return cmp.Or(slices.CompareFunc(a.words, b.words, compareWords), strings.Compare(a.name, b.name))
@@ -58,11 +59,6 @@ func newIndex(files []file, aliases map[string]string) *index {
 			}
 			e.ids[j] = ids[word]
 		}
-		folded := fold(e.name)
-		for _, key := range []string{folded, stem(folded)} {
-			x.byPath[key] = append(x.byPath[key], e.name)
-			x.byBase[path.Base(key)] = append(x.byBase[path.Base(key)], e.name)
-		}
 	}
 	for alias, target := range aliases {
 		x.aliases[fold(strings.TrimSpace(alias))] = target
@@ -76,10 +72,13 @@ func (x *index) exact(name string) []string {
 		return []string{name}
 	}
 	name = fold(strings.TrimSpace(name))
-	if found := x.byPath[name]; found != nil {
-		return slices.Clone(found)
+	is := func(folded string) bool {
+		return strings.HasPrefix(folded, name) && (folded == name || stem(folded) == name)
 	}
-	return slices.Clone(x.byBase[name])
+	if found := x.filter(func(e *entry) bool { return is(e.folded) }); found != nil {
+		return found
+	}
+	return x.filter(func(e *entry) bool { return is(e.folded[e.baseAt:]) })
 }
 
 // search gives the matches of the strictest kind that has any.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -109,6 +110,18 @@ func TestReplayImportSkipsDuplicatesAndGoesOnAfterBadFiles(t *testing.T) {
 	require.Empty(t, errs, "the progress bar is for terminals")
 	_, errs = s.run(exitFailure, "replay", "import", first, "--realm", "lna")
 	require.Contains(t, errs, "one of: lan")
+}
+
+func TestReplayImportKeepsTheOrderGiven(t *testing.T) {
+	s := newGameShelf(t)
+	var want []importedFile
+	for i := range 12 {
+		want = append(want, importedFile{s.record(fmt.Sprintf("old/%02d.w3g", i), uint32(i)), int64(i + 1)})
+	}
+	out, _ := s.run(0, "replay", "import", s.path("old"), "--json")
+	var report importReport
+	require.NoError(t, json.Unmarshal([]byte(out), &report))
+	require.Equal(t, want, report.Imported)
 }
 
 func TestGamesListAndShow(t *testing.T) {

@@ -95,14 +95,14 @@ func (d *Dir) write(id int64, source io.Reader) error {
 // prune removes the replays that were filed longest ago until the limits hold.
 // The newest is never removed for its size, and other files are left alone.
 func (d *Dir) prune() error {
-	if d.options == (Options{}) {
+	if d.options.MaxAge <= 0 && d.options.MaxSize == 0 {
 		return nil
 	}
 	replays, err := d.newestFirst()
 	var total Size
 	for i, replay := range replays {
 		total += Size(replay.Size())
-		tooOld := d.options.MaxAge > 0 && Age(time.Since(replay.ModTime())) > d.options.MaxAge
+		tooOld := d.options.MaxAge > 0 && time.Since(replay.ModTime()) > d.options.MaxAge.Duration()
 		tooMuch := d.options.MaxSize > 0 && total > d.options.MaxSize && i > 0
 		if !tooOld && !tooMuch {
 			continue

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"wisp/stats/archive"
+	"wisp/stats/league"
 )
 
 func tenBytes(t testing.TB) string {
@@ -54,9 +55,10 @@ func TestLimitsRemoveTheOldestAndOnlyOurOwn(t *testing.T) {
 		kept    []string
 	}{
 		"none":          {archive.Options{}, []string{"1.w3g", "2.w3g", "3.w3g"}},
+		"age off":       {archive.Options{MaxAge: league.Off, MaxSize: 30}, []string{"1.w3g", "2.w3g", "3.w3g"}},
 		"size":          {archive.Options{MaxSize: 20}, []string{"2.w3g", "3.w3g"}},
 		"less than one": {archive.Options{MaxSize: 5}, []string{"3.w3g"}},
-		"age":           {archive.Options{MaxAge: archive.Age(90 * time.Minute)}, []string{"2.w3g", "3.w3g"}},
+		"age":           {archive.Options{MaxAge: league.Span(90 * time.Minute)}, []string{"2.w3g", "3.w3g"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			folder := t.TempDir()
@@ -87,7 +89,7 @@ func TestLimitsAreAppliedOnceAMinute(t *testing.T) {
 func TestOptionsNeedUnits(t *testing.T) {
 	var options archive.Options
 	require.NoError(t, toml.Unmarshal([]byte("max_age = '2d'\nmax_size = '3 MiB'"), &options))
-	require.Equal(t, archive.Options{MaxAge: archive.Age(48 * time.Hour), MaxSize: 3 << 20}, options)
+	require.Equal(t, archive.Options{MaxAge: league.Span(48 * time.Hour), MaxSize: 3 << 20}, options)
 	for _, line := range []string{"max_age = 30", "max_age = '-1h'", "max_age = 'd'", "max_size = 500", "max_size = 'lots'"} {
 		require.ErrorContains(t, toml.Unmarshal([]byte(line), &options), "with a unit", line)
 	}

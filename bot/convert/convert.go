@@ -79,11 +79,12 @@ type converter struct {
 	sets       []*keys
 	version    w3gs.Version
 	aliases    map[string]string // a map config's name, for its map
+	reported   map[legacy.Skip]bool
 }
 
 // Read converts what is in an old bot's folder, and writes nothing.
 func Read(opts Options) (*Setup, error) {
-	c := &converter{Options: opts, aliases: map[string]string{}}
+	c := &converter{Options: opts, aliases: map[string]string{}, reported: map[legacy.Skip]bool{}}
 	if c.readKeys(); c.err != nil {
 		return nil, c.err
 	}
@@ -102,8 +103,8 @@ func Read(opts Options) (*Setup, error) {
 }
 
 func (c *converter) skip(where, what, why string) {
-	if skip := (legacy.Skip{Where: where, What: what, Why: why}); !slices.Contains(c.Skipped, skip) {
-		c.Skipped = append(c.Skipped, skip)
+	if skip := (legacy.Skip{Where: where, What: what, Why: why}); !c.reported[skip] {
+		c.Skipped, c.reported[skip] = append(c.Skipped, skip), true
 	}
 }
 

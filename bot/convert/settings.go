@@ -189,8 +189,12 @@ func (c *converter) writeMaps() string {
 	} else {
 		c.host.set("default", literal(defaultMap), "bot_defaultmap")
 	}
+	var lines []string // added at once, since each addition parses the whole config
 	for _, alias := range slices.Sorted(maps.Keys(c.aliases)) {
-		c.fail(c.add(fmt.Sprintf("aliases.%s = %s", literal(alias), literal(c.aliases[alias]))))
+		lines = append(lines, fmt.Sprintf("aliases.%s = %s", literal(alias), literal(c.aliases[alias])))
+	}
+	if len(lines) > 0 {
+		c.fail(c.add(strings.Join(lines, "\n")))
 	}
 	return defaultMap
 }

@@ -250,6 +250,8 @@ func TestDatabase(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, db.Close())
 	assert.Contains(t, transcript(t, e, check), "is sound")
+	require.NoError(t, os.Truncate(e.cfg.DatabasePath(), maxDatabaseRead+1))
+	assert.Contains(t, transcript(t, e, check), "skipped database")
 	require.NoError(t, os.WriteFile(e.cfg.DatabasePath(), []byte(strings.Repeat("noise", 1000)), 0o600))
 	assert.Contains(t, transcript(t, e, check), "problem database")
 }

@@ -25,7 +25,7 @@ import (
 	"wisp/testdata/corpus"
 )
 
-var loadGames = flag.Int("load-games", 300, "games in the largest case of BenchmarkRigLoad")
+var loadGames = flag.Int("load-games", 200, "games in the largest case of BenchmarkRigLoad")
 
 // pinnedBench is not running yet.
 func pinnedBench(b *testing.B, oldNew ...string) *rigBench {
@@ -52,6 +52,13 @@ func (b *rigBench) must(program string, args ...string) {
 }
 
 func (b *rigBench) pid() string { return strconv.Itoa(b.bot.cmd.Process.Pid) }
+
+func (b *rigBench) cpuTime() time.Duration {
+	const processClock = 2 // as clock_getcpuclockid makes it
+	var t unix.Timespec
+	require.NoError(b.t, unix.ClockGettime(int32(^b.bot.cmd.Process.Pid<<3|processClock), &t))
+	return time.Duration(t.Nano())
+}
 
 func (b *rigBench) privateMiB() float64 {
 	status, err := os.ReadFile("/proc/" + b.pid() + "/status")
@@ -88,18 +95,12 @@ func BenchmarkRigLoad(b *testing.B) {
 func BenchmarkRigIdle(b *testing.B) {
 	r := pinnedBench(b).runPinned()
 	r.letPlay("lobby open", 3*memoryLook)
-	used := func() time.Duration {
-		var t unix.Timespec
-		const processClock = 2
-		require.NoError(b, unix.ClockGettime(int32(^r.bot.cmd.Process.Pid<<3|processClock), &t))
-		return time.Duration(t.Nano())
-	}
-	before := used()
+	before := r.cpuTime()
 	for b.Loop() {
 		time.Sleep(20 * time.Second)
 	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(float64((used()-before).Microseconds())/b.Elapsed().Seconds(), "cpu-µs/s")
+	b.ReportMetric(float64((r.cpuTime()-before).Microseconds())/b.Elapsed().Seconds(), "cpu-µs/s")
 	b.ReportMetric(r.privateMiB(), "private-MiB")
 }
 

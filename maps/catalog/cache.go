@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"hash/maphash"
 	"io/fs"
 	"sync"
 	"unsafe"
@@ -16,11 +17,14 @@ type cached struct {
 	mu     sync.Mutex
 	stat   fs.FileInfo
 	first  weak.Pointer[byte]
+	sum    uint64
 	parsed map[w3gs.Version]w3map.Map // without Data
 }
 
+var sumSeed = maphash.MakeSeed()
+
 // bytes gives the content of the file at path, whose state is now.
-func (c *cached) bytes(path string, now fs.FileInfo) ([]byte, error) {
+func (c *cached) bytes(path string, now fs.FileInfo, scriptsDir string) ([]byte, error) {
 	if first := c.first.Value(); first != nil && sameFile(c.stat, now) {
 		return unsafe.Slice(first, c.stat.Size()), nil
 	}
@@ -28,8 +32,12 @@ func (c *cached) bytes(path string, now fs.FileInfo) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A file can be rewritten with its size and time kept, so new bytes are always hashed anew.
-	c.stat, c.first, c.parsed = stat, weak.Make(unsafe.SliceData(data)), map[w3gs.Version]w3map.Map{}
+	// A file can be rewritten with its size and time kept, and so can the scripts that its checksums begin with.
+	sum := maphash.Bytes(sumSeed, data)
+	if sum != c.sum || scriptsDir != "" {
+		c.parsed = map[w3gs.Version]w3map.Map{}
+	}
+	c.stat, c.first, c.sum = stat, weak.Make(unsafe.SliceData(data)), sum
 	return data, nil
 }
 
@@ -37,7 +45,7 @@ func (c *cached) bytes(path string, now fs.FileInfo) ([]byte, error) {
 func (c *cached) load(path string, now fs.FileInfo, version w3gs.Version, scriptsDir string) (m *w3map.Map, fresh bool, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	data, err := c.bytes(path, now)
+	data, err := c.bytes(path, now, scriptsDir)
 	if err != nil {
 		return nil, false, err
 	}

@@ -133,6 +133,21 @@ func TestLobbiesShareBytesUntilTheLastEnds(t *testing.T) {
 	assert.Equal(t, dota, load(t, c, "a", v126).Data)
 }
 
+func TestMapReadAgainIsParsedAgainOnlyIfItsBytesChanged(t *testing.T) {
+	path := put(t, t.TempDir(), "a.w3x", dota)
+	var known cached
+	parsedAnew := func() bool {
+		known.first = weak.Pointer[byte]{} // as after a collection
+		_, fresh, err := known.load(path, nil, v126, "")
+		require.NoError(t, err)
+		return fresh
+	}
+	assert.True(t, parsedAnew())
+	assert.False(t, parsedAnew())
+	put(t, filepath.Dir(path), "a.w3x", mapgen.Generate(mapgen.Spec{Name: "DotB", DotA: true, Padding: 50_000}))
+	assert.True(t, parsedAnew())
+}
+
 func TestReplacingTheFileLeavesLobbiesAlone(t *testing.T) {
 	dir := t.TempDir()
 	put(t, dir, "a.w3x", dota)

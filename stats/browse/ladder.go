@@ -12,8 +12,8 @@ import (
 	"wisp/stats/store"
 )
 
-// Only the order of a ladder's accounts is held in memory. So the writer keeps no index
-// for each sort, a deep page costs no more than the first, and the figures are always current.
+// A ladder by rank comes from an index. For any other sort, and for a search, the order of its accounts is
+// held in memory, so that the writer keeps no more indexes. The figures are always read afresh.
 const (
 	ordersKept = 16
 	// An order that takes longer than quickRead is used for restFactor times as long, even if it is out of date.
@@ -61,22 +61,49 @@ func (db *DB) Rungs(ctx context.Context, q LadderQuery) (rungs []Rung, total int
 	if err != nil {
 		return nil, 0, err
 	}
-	accounts, err := db.order(ctx, key, version)
-	if err == nil && q.Search != "" {
-		accounts, err = db.named(ctx, accounts, q.Search)
+	var accounts []int64
+	if q.Sort == "rating" && q.Search == "" {
+		accounts, total, err = db.byRank(ctx, key, q)
+	} else {
+		accounts, total, err = db.byOrder(ctx, key, version, q)
 	}
 	if err != nil {
 		return nil, 0, err
 	}
-	total = len(accounts)
-	from, to := min(q.Offset, total), min(q.Offset+q.Size, total)
-	if q.Ascending {
-		from, to = total-to, total-from
-	}
-	if rungs, err = db.rungsOf(ctx, key, accounts[from:to]); q.Ascending {
+	if rungs, err = db.rungsOf(ctx, key, accounts); q.Ascending {
 		slices.Reverse(rungs)
 	}
 	return rungs, total, err
+}
+
+// span is where the run lies in a list of so many that has the highest first.
+func (q LadderQuery) span(total int) (from, to int) {
+	from, to = min(q.Offset, total), min(q.Offset+q.Size, total)
+	if q.Ascending {
+		return total - to, total - from
+	}
+	return from, to
+}
+
+func scanAccount(rows *sql.Rows, id *int64) error { return rows.Scan(id) }
+
+func (db *DB) byRank(ctx context.Context, key orderKey, q LadderQuery) (accounts []int64, total int, err error) {
+	err = db.sql.QueryRowContext(ctx, `SELECT coalesce(sum(holders), 0) FROM rating_counts WHERE league_id = ? AND season = ?`, key.league, key.season).Scan(&total)
+	if err != nil {
+		return nil, 0, err
+	}
+	from, to := q.span(total)
+	accounts, err = list(ctx, db, scanAccount, `SELECT account_id FROM standings WHERE league_id = ? AND season = ? AND games > 0
+		ORDER BY rating DESC, account_id LIMIT ? OFFSET ?`, key.league, key.season, to-from, from)
+	return accounts, total, err
+}
+
+func (db *DB) byOrder(ctx context.Context, key orderKey, version string, q LadderQuery) (accounts []int64, total int, err error) {
+	if accounts, err = db.order(ctx, key, version); err == nil && q.Search != "" {
+		accounts, err = db.named(ctx, accounts, q.Search)
+	}
+	from, to := q.span(len(accounts))
+	return accounts[from:to], len(accounts), err
 }
 
 type orderKey struct {
@@ -98,13 +125,10 @@ func (db *DB) order(ctx context.Context, key orderKey, version string) ([]int64,
 	if o, ok := db.orders.Get(key); ok && (o.version == version || time.Now().Before(o.restUntil)) {
 		return o.accounts, nil
 	}
-	rest := `games > 0 ORDER BY rating DESC, account_id`
-	if key.sort != "rating" { // the plus keeps SQLite from the index, by which it would leap about in the table
-		rest = `+games > 0 ORDER BY ` + sortKeys[key.sort] + ` DESC, rating DESC, account_id`
-	}
 	began := time.Now()
-	accounts, err := list(ctx, db, func(rows *sql.Rows, id *int64) error { return rows.Scan(id) },
-		`SELECT account_id FROM standings s WHERE league_id = ? AND season = ? AND `+rest, key.league, key.season)
+	// The plus keeps SQLite from the index, by which it would leap about in the table.
+	accounts, err := list(ctx, db, scanAccount, `SELECT account_id FROM standings s WHERE league_id = ? AND season = ? AND +games > 0
+		ORDER BY `+sortKeys[key.sort]+` DESC, rating DESC, account_id`, key.league, key.season)
 	if err != nil {
 		return nil, err
 	}

@@ -123,7 +123,7 @@ func all(f *fixture, target string) (items []item) {
 
 func TestPagesAddUpToTheWholeList(t *testing.T) {
 	f := newSite(t).fill()
-	for _, list := range []string{"/games?", "/players?", "/ladder?sort=wins&order=asc&", "/bans?past=true&", profile(sample.Player(0)) + "/games?"} {
+	for _, list := range []string{"/games?", "/players?", "/ladder?order=asc&", "/ladder?sort=wins&order=asc&", "/bans?past=true&", profile(sample.Player(0)) + "/games?"} {
 		whole := all(f, "/api/v1"+list+"limit=100")
 		assert.Greater(t, len(whole), 1, list)
 		assert.Equal(t, whole, all(f, "/api/v1"+list+"limit=1"), list)

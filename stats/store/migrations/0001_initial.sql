@@ -304,7 +304,7 @@ CREATE TABLE standings (
     streak     INTEGER NOT NULL,
     PRIMARY KEY (league_id, account_id, season)
 ) STRICT, WITHOUT ROWID;
-CREATE INDEX standings_by_rating ON standings (league_id, season, rating DESC, account_id) WHERE games > 0;
+CREATE INDEX standings_by_rating ON standings (league_id, season, rating DESC, account_id, games) WHERE games > 0;
 
 -- How many ranked players hold each rating, so that a rank or a deep page does not count them one by one.
 CREATE TABLE rating_counts (

@@ -17,7 +17,6 @@ import (
 	"wisp/bot/manager"
 	"wisp/stats"
 	"wisp/stats/league"
-	"wisp/stats/store"
 )
 
 const (
@@ -181,9 +180,9 @@ func TestReportSucceedsOnlyOnceResultAndReplayAreStored(t *testing.T) {
 		require.ErrorContains(t, w.Report(t.Context(), result), "replay of game 1")
 		require.NoError(t, os.WriteFile(result.Replay, []byte("replay"), 0o600))
 		require.NoError(t, w.Report(t.Context(), result))
-		games, err := w.db.Games(t.Context(), store.Page{})
+		latest, err := w.db.LatestGame(t.Context())
 		require.NoError(t, err)
-		assert.Len(t, games, 1)
+		assert.EqualValues(t, 1, latest)
 		require.NoError(t, w.db.Close())
 		require.Error(t, w.Report(t.Context(), link.Result{Game: *dotaGame("2", tenPlayers, 0)}))
 	})

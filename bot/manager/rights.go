@@ -223,14 +223,14 @@ func (r request) listAudit(c *command.Call) error {
 
 func (r request) databaseStatus(c *command.Call) error {
 	start := time.Now()
-	latest, err := r.cfg.Store.Games(r.ctx, store.Page{Size: 1})
+	latest, err := r.cfg.Store.LatestGame(r.ctx)
 	switch took := time.Since(start).Milliseconds(); {
 	case err != nil:
 		return err
-	case len(latest) == 0:
+	case latest == 0:
 		c.Reply("The database answers in %d ms, and holds no game yet.", took)
 	default:
-		c.Reply("The database answers in %d ms. Its latest game is %d.", took, latest[0].ID)
+		c.Reply("The database answers in %d ms. Its latest game is %d.", took, latest)
 	}
 	return nil
 }

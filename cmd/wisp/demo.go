@@ -168,7 +168,7 @@ func (d *demo) serve(ctx context.Context, listener net.Listener, out *console) e
 func (d *demo) playAndShow(ctx context.Context, out *console) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, demoTimeout, fmt.Errorf("the demo made no end within %s", demoTimeout))
 	defer cancel()
-	earlier, err := d.newestGame(ctx)
+	earlier, err := d.bot.store.LatestGame(ctx)
 	if err != nil {
 		return err
 	}
@@ -183,7 +183,7 @@ func (d *demo) playAndShow(ctx context.Context, out *console) error {
 		if err := demoSleep(ctx, demoPoll); err != nil {
 			return fmt.Errorf("waiting for the stored game: %w", err)
 		}
-		if id, err = d.newestGame(ctx); err != nil {
+		if id, err = d.bot.store.LatestGame(ctx); err != nil {
 			return err
 		}
 	}
@@ -207,14 +207,6 @@ func (d *demo) awaitReplay(ctx context.Context, id int64) string {
 			return path
 		}
 	}
-}
-
-func (d *demo) newestGame(ctx context.Context) (int64, error) {
-	games, err := d.bot.store.Games(ctx, store.Page{Size: 1})
-	if len(games) == 0 {
-		return 0, err
-	}
-	return games[0].ID, err
 }
 
 // explain says how to go on from here.

@@ -14,6 +14,7 @@ import (
 	"wisp/bot/config"
 	"wisp/stats"
 	"wisp/stats/archive"
+	"wisp/stats/browse"
 	"wisp/stats/store"
 )
 
@@ -61,11 +62,11 @@ func (c *gamesListCmd) Run(ctx context.Context, out *console) error {
 	if err != nil {
 		return err
 	}
-	games := []store.Listing{}
+	games := []browse.Listing{}
 	db, err := openExisting(ctx, cfg)
 	if err == nil {
 		defer db.Close()
-		games, err = db.Games(ctx, store.Page{Before: c.Before, Size: c.Limit})
+		games, err = browse.New(db).Listings(ctx, "", store.Page{Before: c.Before, Size: c.Limit})
 	}
 	switch {
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
@@ -82,7 +83,7 @@ func (c *gamesListCmd) Run(ctx context.Context, out *console) error {
 		if g.Disputed {
 			winner += " (disputed)"
 		}
-		rows = append(rows, cells(g.ID, g.StartedAt.Local().Format(timeLayout), gameTime(g.Duration), g.Players, winner, g.Name, g.Map))
+		rows = append(rows, cells(g.ID, g.StartedAt.Local().Format(timeLayout), gameTime(time.Duration(g.Duration)*time.Millisecond), g.Players, winner, g.Name, g.Map))
 	}
 	return out.table(rows)
 }

@@ -157,9 +157,9 @@ func TestProxyCommandRelaysARealm(t *testing.T) {
 
 func TestProxyCommandExplainsBadArguments(t *testing.T) {
 	for want, args := range map[string][]string{
-		"loopback only":                 {"127.0.0.1", "--listen", "0.0.0.0:0"},
-		"not the name of an account":    {"127.0.0.1", "--listen", "127.0.0.1:0", "--follow", "bob sc"},
-		"is not a host and port": {"127.0.0.1:none", "--listen", "127.0.0.1:0"},
+		"loopback only":              {"127.0.0.1", "--listen", "0.0.0.0:0"},
+		"not the name of an account": {"127.0.0.1", "--listen", "127.0.0.1:0", "--follow", "bob sc"},
+		"is not a host and port":     {"127.0.0.1:none", "--listen", "127.0.0.1:0"},
 	} {
 		var out bytes.Buffer
 		assert.Equal(t, exitFailure, execute(t.Context(), append([]string{"proxy"}, args...), &out, &out))

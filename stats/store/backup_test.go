@@ -94,7 +94,7 @@ func TestMigrationTakesABackupFirst(t *testing.T) {
 	steps[first] = &fstest.MapFile{Data: must(migrations.ReadFile(first))}
 	for range 2 {
 		s = must(open(ctx, path, steps))
-		require.Empty(t, must(s.Games(ctx, Page{})))
+		require.Zero(t, must(s.LatestGame(ctx)))
 		require.NoError(t, s.Close())
 	}
 	copies := must(filepath.Glob(path + ".schema-1-*"))

@@ -9,7 +9,6 @@ import (
 	"math"
 	"net/netip"
 	"slices"
-	"time"
 
 	"wisp/stats"
 	"wisp/stats/store/query"
@@ -142,41 +141,8 @@ func (p Page) size() int64 { return int64(cmp.Or(max(p.Size, 0), DefaultPageSize
 // DefaultPageSize is the number of entries on a Page that names none.
 const DefaultPageSize = 50
 
-// Listing is one line of a list of games.
-type Listing struct {
-	ID        int64         `json:"id"`
-	Name      string        `json:"name"`
-	Map       string        `json:"map"`
-	StartedAt time.Time     `json:"started_at"`
-	Duration  time.Duration `json:"-"`
-	Players   int           `json:"player_count"` // without observers
-	Winner    stats.Side    `json:"winner"`       // of a DotA game
-	Disputed  bool          `json:"disputed"`
-}
-
-// Games lists games, the one that started last first. A late page costs no more than the first.
-func (s *Store) Games(ctx context.Context, page Page) ([]Listing, error) {
-	from := query.GamesBeforeParams{StartedAt: math.MaxInt64, Size: page.size()}
-	if page.Before != 0 {
-		last, err := s.read.Game(ctx, page.Before)
-		if err != nil {
-			return nil, fmt.Errorf("game %d: %w", page.Before, notFound(err))
-		}
-		from.StartedAt, from.ID = last.StartedAt, last.ID
-	}
-	rows, err := s.read.GamesBefore(ctx, from)
-	if err != nil {
-		return nil, fmt.Errorf("listing games: %w", err)
-	}
-	list := make([]Listing, len(rows))
-	for i, g := range rows {
-		list[i] = Listing{
-			ID: g.ID, Name: g.Name, Map: g.Map, StartedAt: instant(g.StartedAt), Duration: millis(g.DurationMs),
-			Players: int(g.Players), Winner: stats.Side(g.Winner), Disputed: g.Disputed,
-		}
-	}
-	return list, nil
-}
+// LatestGame gives the id of the game that was stored last, or 0. Ids count from 1.
+func (s *Store) LatestGame(ctx context.Context) (int64, error) { return s.read.LatestGame(ctx) }
 
 // SameGame finds the stored game of which g is another record, such as a
 // player's own replay: one with its random seed and one of its players. It

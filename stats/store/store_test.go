@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"net/netip"
 	"os"
 	"path/filepath"
@@ -156,31 +155,6 @@ func TestSummaries(t *testing.T) {
 	require.ErrorIs(t, err, ErrNotFound)
 }
 
-func TestPagesRunFromNewestToOldest(t *testing.T) {
-	s := openNew(t)
-	for i, hour := range []int{2, 1, 2, 2, 0} {
-		g := game(fmt.Sprint(i))
-		g.StartedAt, g.Disputes = start.Add(time.Duration(hour)*time.Hour), []string{"why"}[:i%2]
-		save(t, s, g)
-	}
-	var all []Listing
-	var ids []int64
-	for page := (Page{Size: 2}); len(all) < 5; page.Before = all[len(all)-1].ID {
-		games, err := s.Games(t.Context(), page)
-		require.NoError(t, err)
-		require.Len(t, games, min(2, 5-len(all)))
-		all = append(all, games...)
-	}
-	for _, g := range all {
-		ids = append(ids, g.ID)
-	}
-	require.Equal(t, []int64{4, 3, 1, 2, 5}, ids)
-	require.Equal(t, Listing{
-		ID: 2, Name: "dota 1", Map: "DotA", StartedAt: start.Add(time.Hour), Duration: time.Hour, Players: 2, Winner: stats.Sentinel, Disputed: true,
-	}, all[3])
-	require.False(t, all[4].Disputed)
-}
-
 func TestSameGameNeedsTheSeedAndAPlayer(t *testing.T) {
 	s := openNew(t)
 	id := save(t, s, game("a"))
@@ -205,9 +179,7 @@ func TestAnotherOpenerReadsWhileAWriteIsUnderWay(t *testing.T) {
 	_, err = tx.Exec("DELETE FROM games")
 	require.NoError(t, err)
 
-	games, err := openAt(t, path).Games(t.Context(), Page{})
-	require.NoError(t, err)
-	require.Len(t, games, 1)
+	require.Equal(t, int64(1), must(openAt(t, path).LatestGame(t.Context())))
 	require.NoError(t, tx.Rollback())
 }
 

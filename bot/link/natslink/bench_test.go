@@ -135,9 +135,9 @@ func benchmarkResults(b *testing.B, replaySize int) {
 		c.handIn(games, replay)
 	}
 	b.ReportMetric(float64(stored)/b.Elapsed().Seconds(), "results/s")
-	listed, err := c.db.Games(b.Context(), store.Page{Size: 2 * stored})
+	latest, err := c.db.LatestGame(b.Context())
 	require.NoError(b, err)
-	require.Len(b, listed, stored, "each is stored once")
+	require.EqualValues(b, stored, latest, "each is stored once")
 }
 
 const benchBatch = 500

@@ -329,6 +329,7 @@ CREATE TABLE reports (
     resolved_in INTEGER NOT NULL DEFAULT 0, -- the audit entry
     UNIQUE (game_key, by_realm, by_name, realm, name)
 ) STRICT;
+CREATE INDEX reports_open ON reports (id) WHERE resolved_in = 0;
 
 CREATE VIEW report_details AS
 SELECT reports.id, reports.game_key, reports.game_name, reports.game_ms, reports.made_at, reports.by_realm, reports.by_name,

@@ -13,14 +13,8 @@ VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 -- name: Game :one
 SELECT * FROM games WHERE id = ?;
 
--- name: GamesBefore :many
-SELECT games.id, games.name, games.map, games.started_at, games.duration_ms,
-    CAST((SELECT count(*) FROM players WHERE players.game_id = games.id AND NOT players.observer) AS INTEGER) AS players,
-    CAST(coalesce((SELECT winner FROM dota_games WHERE dota_games.game_id = games.id), '') AS TEXT) AS winner,
-    CAST(EXISTS (SELECT 1 FROM disputes WHERE disputes.game_id = games.id) AS BOOLEAN) AS disputed
-FROM games
-WHERE games.started_at <= sqlc.arg(started_at) AND (games.started_at < sqlc.arg(started_at) OR games.id < sqlc.arg(id))
-ORDER BY games.started_at DESC, games.id DESC LIMIT sqlc.arg(size);
+-- name: LatestGame :one
+SELECT CAST(coalesce(max(id), 0) AS INTEGER) FROM games;
 
 -- name: AddPlayer :exec
 INSERT INTO players (game_id, position, account_id, realm, name, pid, color, team, observer, verified, address, load_ms, left_ms,

@@ -323,63 +323,15 @@ func (q *Queries) GameIDByKey(ctx context.Context, hostKey string) (int64, error
 	return id, err
 }
 
-const gamesBefore = `-- name: GamesBefore :many
-SELECT games.id, games.name, games.map, games.started_at, games.duration_ms,
-    CAST((SELECT count(*) FROM players WHERE players.game_id = games.id AND NOT players.observer) AS INTEGER) AS players,
-    CAST(coalesce((SELECT winner FROM dota_games WHERE dota_games.game_id = games.id), '') AS TEXT) AS winner,
-    CAST(EXISTS (SELECT 1 FROM disputes WHERE disputes.game_id = games.id) AS BOOLEAN) AS disputed
-FROM games
-WHERE games.started_at <= ?1 AND (games.started_at < ?1 OR games.id < ?2)
-ORDER BY games.started_at DESC, games.id DESC LIMIT ?3
+const latestGame = `-- name: LatestGame :one
+SELECT CAST(coalesce(max(id), 0) AS INTEGER) FROM games
 `
 
-type GamesBeforeParams struct {
-	StartedAt int64
-	ID        int64
-	Size      int64
-}
-
-type GamesBeforeRow struct {
-	ID         int64
-	Name       string
-	Map        string
-	StartedAt  int64
-	DurationMs int64
-	Players    int64
-	Winner     string
-	Disputed   bool
-}
-
-func (q *Queries) GamesBefore(ctx context.Context, arg GamesBeforeParams) ([]GamesBeforeRow, error) {
-	rows, err := q.db.QueryContext(ctx, gamesBefore, arg.StartedAt, arg.ID, arg.Size)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []GamesBeforeRow
-	for rows.Next() {
-		var i GamesBeforeRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.Name,
-			&i.Map,
-			&i.StartedAt,
-			&i.DurationMs,
-			&i.Players,
-			&i.Winner,
-			&i.Disputed,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+func (q *Queries) LatestGame(ctx context.Context) (int64, error) {
+	row := q.db.QueryRowContext(ctx, latestGame)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
 const namesBySeed = `-- name: NamesBySeed :many

@@ -98,6 +98,21 @@ func TestEqualizerDelaysTheQuickAndStillPutsTheirActionsBeforeTheirLeave(t *test
 	assert.Equal(t, client.LeaveStep, steps[2].Kind)
 }
 
+func TestALeaveDoesNotWaitForOtherPlayersDelayedActions(t *testing.T) {
+	s := newSim(t)
+	p := s.fill(4)
+	p[3].trip = s.setup.Options.Latency
+	s.run(time.Minute)
+	s.start()
+	p[0].say("!equalizer on")
+	p[1].Leave(w3gs.LeftLost)
+	for range 10 {
+		p[2].Act(escapes(1))
+		s.run(s.setup.Options.Latency)
+	}
+	assert.Contains(t, got[w3gs.PlayerLeft](p[0]), w3gs.PlayerLeft{Player: p[1].ID(), Reason: w3gs.LeftLost})
+}
+
 func TestSavesAreCappedAndTheOtherActionsPass(t *testing.T) {
 	s, p := playing(t, 2)
 	save := []byte("\x06x.w3z\x00")

@@ -77,7 +77,7 @@ func (g *Game) advancePlay() {
 		g.tickOnSchedule()
 	}
 	// A leave waits for the tick that holds the leaver's last actions.
-	if waiting || len(g.play.queue[0].actions) == 0 {
+	if waiting || ticked || len(g.play.queue[0].actions) == 0 {
 		g.announceDepartures()
 	}
 	g.tellOfDraw()

@@ -33,8 +33,7 @@ type Map struct {
 	Table      w3gs.SlotTable // the empty lobby, observer slots included
 	HCL, URL   string
 	LoadInGame bool
-
-	maxSlots int
+	SlotLimit  int // with observers
 }
 
 var (
@@ -74,7 +73,7 @@ func New(file string, parsed *w3map.Map, config Config) (*Map, error) {
 	if strings.ContainsFunc(m.URL, unicode.IsControl) {
 		return nil, errors.New("url must be one line of text")
 	}
-	if err := w3map.CheckHCL(m.HCL, m.maxSlots); err != nil {
+	if err := w3map.CheckHCL(m.HCL, m.SlotLimit); err != nil {
 		return nil, fmt.Errorf("hcl: %w", err)
 	}
 	m.compare(config.Expect)
@@ -98,7 +97,7 @@ func (m *Map) WithObservers(kind w3gs.Settings) *Map {
 	if m.FixedSettings || c.Settings&w3gs.RandomRaces != 0 {
 		observer.Race = w3gs.RaceRandom
 	}
-	for c.Settings.ObserverSlots() && len(c.Table.Slots) < m.maxSlots {
+	for c.Settings.ObserverSlots() && len(c.Table.Slots) < m.SlotLimit {
 		c.Table.Slots = append(c.Table.Slots, observer)
 	}
 	c.Type = c.gameType()
@@ -174,12 +173,12 @@ func (m *Map) setSettings(config Config) error {
 }
 
 func (m *Map) setSlots(config Config) error {
-	m.maxSlots = max(m.MaxSlots(), len(m.Slots))
+	m.SlotLimit = max(m.MaxSlots(), len(m.Slots))
 	if config.MaxSlots != 0 {
 		if config.MaxSlots < len(m.Slots) || config.MaxSlots > w3gs.MaxSlots {
 			return fmt.Errorf("max_slots = %d is not from the map's %d players to %d", config.MaxSlots, len(m.Slots), w3gs.MaxSlots)
 		}
-		m.maxSlots = min(m.maxSlots, config.MaxSlots)
+		m.SlotLimit = min(m.SlotLimit, config.MaxSlots)
 	}
 	for _, change := range config.Slots {
 		if change.Slot < 1 || change.Slot > len(m.Slots) {

@@ -5,12 +5,12 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"unsafe"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/sync/singleflight"
 
 	"wisp/maps/catalog"
-	"wisp/maps/w3map"
 	"wisp/w3gs"
 )
 
@@ -27,9 +27,8 @@ type Maps interface {
 
 // mapCard is a map with its settings and checksums, and a hash in place of its bytes.
 type mapCard struct {
-	Map      catalog.Map
-	MaxSlots int
-	Content  digest
+	Map     catalog.Map
+	Content digest
 }
 
 func newLRU[K comparable, V any](size int) *lru.Cache[K, V] {
@@ -54,13 +53,14 @@ func (l *library) card(name string, version w3gs.Version) (mapCard, error) {
 	if err != nil {
 		return mapCard{}, err
 	}
-	content, known := l.digests.Get(&m.Data[0])
+	first := unsafe.SliceData(m.Data) // nil for a map without its file
+	content, known := l.digests.Get(first)
 	if !known {
 		content = sha256.Sum256(m.Data)
-		l.digests.Add(&m.Data[0], content)
+		l.digests.Add(first, content)
 	}
 	l.contents.Add(content, m.Data)
-	card := mapCard{Map: *m, MaxSlots: len(m.WithObservers(w3gs.FullObservers).Table.Slots), Content: content}
+	card := mapCard{Map: *m, Content: content}
 	card.Map.Map = new(*m.Map)
 	card.Map.Data = nil
 	return card, nil
@@ -103,11 +103,9 @@ func (s *shelf) stock(ctx context.Context, mark shelfMark, card mapCard, downloa
 			data = done.Val.([]byte)
 		}
 	}
-	m, err := card.filled(data)
-	if err == nil {
-		s.ready.Add(mark, m)
-	}
-	return err
+	card.Map.Data = data
+	s.ready.Add(mark, &card.Map)
+	return nil
 }
 
 func (s *shelf) fetch(content digest, download func() ([]byte, error)) ([]byte, error) {
@@ -120,17 +118,6 @@ func (s *shelf) fetch(content digest, download func() ([]byte, error)) ([]byte, 
 	}
 	s.contents.Add(content, data)
 	return data, nil
-}
-
-// filled goes through catalog.New, since only that sets the limit on slots.
-func (c mapCard) filled(data []byte) (*catalog.Map, error) {
-	m, err := catalog.New(c.Map.File, &w3map.Map{Version: c.Map.Version, Slots: c.Map.Slots}, catalog.Config{MaxSlots: c.MaxSlots})
-	if err != nil {
-		return nil, err
-	}
-	m.Map, m.Path, m.Settings, m.Type, m.Table = c.Map.Map, c.Map.Path, c.Map.Settings, c.Map.Type, c.Map.Table
-	m.HCL, m.URL, m.LoadInGame, m.Data = c.Map.HCL, c.Map.URL, c.Map.LoadInGame, data
-	return m, nil
 }
 
 // Load gives a map that the manager has asked this host to open. It implements host.Maps.

@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 
 	"wisp/bot/command"
 	"wisp/bot/link"
+	"wisp/maps/catalog"
 	"wisp/stats"
 	"wisp/stats/league"
 	"wisp/w3gs"
@@ -196,6 +198,24 @@ func TestAMapArrivesWithItsSettingsAndOnlyOnce(t *testing.T) {
 		}
 		assert.Same(t, first, &m.Data[0])
 	}
+}
+
+func TestAMapWithoutItsFileOpensOnAHostWithAllItsSlots(t *testing.T) {
+	t.Parallel()
+	c, version := newCluster(t, defaultBeat), w3gs.Version{Minor: 29}
+	var err error
+	c.gameMap, err = catalog.NewAbsent(testMap, catalog.Config{
+		Absent: &catalog.Absent{Width: 64, Height: 64, Players: 2, Editor: 6060},
+		Expect: catalog.Expected{Size: 5000, CRC32: "0a0b0c0d", Xoro: "01020304", SHA1: strings.Repeat("ab", 20)},
+	}, version)
+	require.NoError(t, err)
+	h := c.linkOne()
+	_, err = c.open(t.Context(), "absent")
+	require.NoError(t, err)
+	m, err := h.Agent.Load(testMap, w3gs.DefaultVersion)
+	require.NoError(t, err)
+	assert.Empty(t, m.Data)
+	assert.Len(t, m.WithObservers(w3gs.FullObservers).Table.Slots, w3gs.MaxSlots)
 }
 
 func TestHostAndManagerMayDifferInVersion(t *testing.T) {

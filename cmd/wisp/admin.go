@@ -46,15 +46,12 @@ func (c *adminCmd) Run(ctx context.Context, out *console) error {
 	if _, err := os.Stat(cfg.DataDir); err != nil {
 		return fmt.Errorf("%w; run the bot once, or name its config with -c FILE", err)
 	}
-	lock := dataDirLock(cfg)
-	idle, err := lock.TryLock()
-	if err != nil {
-		return fmt.Errorf("cannot lock the data folder: %w; run this as the bot's user", err)
-	}
-	defer lock.Close()
 	line := strings.Join(c.Command, " ")
-	if idle {
+	if lock, err := takeDataDir(cfg); err == nil {
+		defer lock.Close()
 		return runOnRecords(ctx, out, cfg, line)
+	} else if !errors.Is(err, errDataDirTaken) {
+		return err
 	}
 	replies, err := askRunningBot(ctx, cfg, line)
 	printReplies(out, replies)

@@ -41,14 +41,11 @@ func (c *restoreCmd) Run(ctx context.Context, out *console) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(cfg.DataDir, 0o700); err != nil {
-		return fmt.Errorf("cannot create the data folder: %w", err)
-	}
-	lock := dataDirLock(cfg)
-	if locked, err := lock.TryLock(); err != nil {
-		return fmt.Errorf("cannot lock the data folder: %w", err)
-	} else if !locked {
-		return fmt.Errorf("a wisp is running on the data folder %s; stop it, then restore", cfg.DataDir)
+	lock, err := takeDataDir(cfg)
+	if errors.Is(err, errDataDirTaken) {
+		return fmt.Errorf("%w; stop it, then restore", err)
+	} else if err != nil {
+		return err
 	}
 	defer lock.Close()
 	info, kept, err := store.Restore(ctx, c.File, cfg.DatabasePath())

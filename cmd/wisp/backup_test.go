@@ -14,8 +14,8 @@ func TestBackupRunsBesideABotButRestoreDoesNot(t *testing.T) {
 	require.Contains(t, errs, "there is no database")
 
 	s.run(0, "replay", "import", s.record("a.w3g", 1))
-	lock := dataDirLock(&config.Config{DataDir: s.path("data")})
-	require.NoError(t, lock.Lock())
+	lock, err := takeDataDir(&config.Config{DataDir: s.path("data")})
+	require.NoError(t, err)
 	out, _ := s.run(0, "backup", s.path("copy.db"))
 	require.Contains(t, out, "games: 1")
 	_, errs = s.run(exitFailure, "restore", s.path("copy.db"))

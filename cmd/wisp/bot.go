@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -25,7 +24,6 @@ import (
 	"wisp/stats/archive"
 	"wisp/stats/league"
 	"wisp/stats/store"
-	"wisp/w3gs"
 	"wisp/w3gs/lan"
 )
 
@@ -75,16 +73,11 @@ func openBot(ctx context.Context, cfg *config.Config, log *slog.Logger, inherite
 }
 
 func (b *bot) lockDataDir() error {
-	if err := os.MkdirAll(b.cfg.DataDir, 0o700); err != nil {
-		return fmt.Errorf("cannot create the data folder: %w; set data_dir to a folder that wisp may write", err)
-	}
-	lock := dataDirLock(b.cfg)
-	locked, err := lock.TryLock()
-	if err != nil {
-		return fmt.Errorf("cannot lock the data folder: %w; set data_dir to a folder that wisp may write", err)
-	}
-	if !locked {
-		return fmt.Errorf("another wisp is using the data folder %s; stop it, or give this one its own data_dir", b.cfg.DataDir)
+	lock, err := takeDataDir(b.cfg)
+	if errors.Is(err, errDataDirTaken) {
+		return fmt.Errorf("%w; stop it, or give this one its own data_dir", err)
+	} else if err != nil {
+		return err
 	}
 	b.closers = append(b.closers, lock.Close)
 	return nil
@@ -227,26 +220,4 @@ func (b *bot) close() {
 			b.log.Warn("closing failed", "error", err)
 		}
 	}
-}
-
-// botMaps is the map folder, and maps from elsewhere that answer to their exact names.
-type botMaps struct {
-	*catalog.Catalog
-	loose []*catalog.Map
-}
-
-func (m botMaps) Search(query string) []string {
-	if slices.ContainsFunc(m.loose, func(l *catalog.Map) bool { return l.File == query }) {
-		return []string{query}
-	}
-	return m.Catalog.Search(query)
-}
-
-func (m botMaps) Load(name string, version w3gs.Version) (*catalog.Map, error) {
-	for _, loose := range m.loose {
-		if loose.File == name && loose.Version == version {
-			return loose, nil
-		}
-	}
-	return m.Catalog.Load(name, version)
 }

@@ -44,6 +44,14 @@ func (c *console) table(rows [][]string) error {
 	return cmp.Or(w.Flush(), buffered.Flush())
 }
 
+func cells(values ...any) []string {
+	row := make([]string, len(values))
+	for i, value := range values {
+		row[i] = fmt.Sprint(value)
+	}
+	return row
+}
+
 // printable spells out control characters and invalid UTF-8, so that a
 // player's text cannot steer the terminal.
 func printable(text string) string {

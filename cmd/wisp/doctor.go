@@ -83,11 +83,10 @@ func (c *doctorCmd) examine(ctx context.Context, opts doctor.Options, report fun
 		report(f)
 		return
 	}
-	// Trying a lock that is not there would create it, perhaps for the wrong user.
-	if _, err := os.Stat(dataDirLock(cfg).Path()); errors.Is(err, os.ErrPermission) {
+	if runs, err := botRuns(cfg); errors.Is(err, os.ErrPermission) {
 		report(doctor.Failure("bot", fmt.Errorf("cannot tell whether one is running: %w", err), "run the doctor as the bot's user"))
 		return
-	} else if err == nil && botRuns(cfg) {
+	} else if runs {
 		if opts.Running, err = doctor.ReadStatus(cfg); err != nil {
 			report(doctor.Failure("bot", fmt.Errorf("the data folder is in use, with no status: %w", err), "run the doctor again in a few seconds"))
 			return

@@ -136,7 +136,7 @@ func (m *migration) settleConfig() (err error) {
 	if m.cfg.Maps.Dir == "" {
 		return fmt.Errorf("%s has no map folder; set dir in [maps]", path)
 	}
-	if botRuns(m.cfg) {
+	if runs, _ := botRuns(m.cfg); runs { // a folder that cannot be read fails at the first write
 		return fmt.Errorf("a bot is running on %s; stop it, since the import would keep its database busy", m.cfg.DataDir)
 	}
 	return m.checkOutside(m.report.SkippedFile, m.cfg.DataDir, m.cfg.Maps.Dir, m.cfg.Manager.Blocklist, path)

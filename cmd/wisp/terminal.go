@@ -18,9 +18,7 @@ func (b *bot) obeyTerminal(input io.Reader, out *console) {
 		if err != nil {
 			replies = append(replies, oneLine(err))
 		}
-		for _, reply := range replies {
-			out.line("%s", reply)
-		}
+		printReplies(out, replies)
 	}
 	if err := lines.Err(); err != nil {
 		b.log.Info("the terminal takes no more commands; use wisp admin", "cause", err)

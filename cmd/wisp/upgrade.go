@@ -11,8 +11,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"wisp/bot/config"
 	"wisp/bot/host"
 	"wisp/bot/link/natslink"
@@ -118,7 +116,8 @@ func (c *upgradeCmd) Run(ctx context.Context, out *console) error {
 		return err
 	}
 	before, err := readState(cfg)
-	if err != nil || !botRuns(cfg) {
+	// The lock keeps the signal from a process that merely has a dead bot's id.
+	if runs, _ := botRuns(cfg); err != nil || !runs {
 		return fmt.Errorf("no bot is running on the data folder %s; start one with wisp run", cfg.DataDir)
 	}
 	if err := askForUpgrade(before.PID); err != nil {
@@ -141,16 +140,4 @@ func (c *upgradeCmd) Run(ctx context.Context, out *console) error {
 			return nil
 		}
 	}
-}
-
-func dataDirLock(cfg *config.Config) *flock.Flock {
-	return flock.New(filepath.Join(cfg.DataDir, "wisp.lock"))
-}
-
-// botRuns keeps a signal from going to a process that merely has a dead bot's id.
-func botRuns(cfg *config.Config) bool {
-	lock := dataDirLock(cfg)
-	defer lock.Close()
-	free, err := lock.TryLock()
-	return err == nil && !free
 }

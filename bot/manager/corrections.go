@@ -65,6 +65,9 @@ func (m *Manager) correct(by stats.Identity, role command.Role, absent error, ch
 	} else if err == nil {
 		m.stale.raise()
 	}
+	if correction.Stale {
+		m.unsettled.raise()
+	}
 	return correction, worded(err)
 }
 

@@ -1,10 +1,12 @@
 package manager_test
 
 import (
+	"database/sql"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -17,6 +19,7 @@ import (
 	"wisp/bot/manager"
 	"wisp/stats"
 	"wisp/stats/league"
+	"wisp/stats/store"
 )
 
 const (
@@ -115,6 +118,58 @@ func TestALateResultReachesTheLobbiesOfThoseWhoPlayedAfterIt(t *testing.T) {
 		orders := w.ordered()
 		require.Len(t, orders, 1)
 		assert.Greater(t, orders[0].Update.Profile.Standing.Rating, before, "he lost to a stronger team than was known")
+	})
+}
+
+// importRating leaves the league to be rated again, as an import does that is killed.
+func (w *world) importRating(name string, rating int) {
+	start := store.StartingPoint{League: "ladder", Player: east(name), Tally: store.Tally{Rating: rating}}
+	_, err := w.db.SaveBatches(w.t.Context(), slices.Values([]store.Batch{{Starts: []store.StartingPoint{start}}}))
+	require.NoError(w.t, err)
+}
+
+func TestAReratingThatTheLastRunLeftIsFinishedAndReachesLobbies(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld(t)
+		require.NoError(t, w.build(withLeague()))
+		w.importRating("Ann", 1800)
+		require.Equal(t, 1500, w.lookup(east("Ann"), "192.0.2.1", "ladder").Standing.Rating)
+		var running sync.WaitGroup
+		running.Go(func() { w.Run(t.Context()) })
+		t.Cleanup(running.Wait)
+		orders := w.ordered()
+		require.Len(t, orders, 1)
+		assert.Equal(t, 1800, orders[0].Update.Profile.Standing.Rating)
+	})
+}
+
+func TestAReratingThatFailsHoldsUpNoBanAndIsTriedAgain(t *testing.T) {
+	leagueStory(t, func(t *testing.T, w *world) {
+		w.root("ban Ann")
+		w.root("unban Ann")
+		w.east.whisper("Bob", "!pub next")
+		w.lookup(east("Ann"), "192.0.2.1", "ladder")
+		w.advance("next", link.Lobby, east("Ann"))
+		w.importRating("Ann", 1800)
+		db, err := sql.Open("sqlite3", filepath.Join(w.dir, "wisp.db"))
+		require.NoError(t, err)
+		defer db.Close()
+		update := func(statement string) {
+			_, err := db.Exec(statement)
+			require.NoError(t, err)
+		}
+
+		update(`UPDATE starting_points SET tally = 'x' || tally`)
+		w.root("undo 2")
+		orders := w.ordered()
+		require.Len(t, orders, 1)
+		assert.True(t, orders[0].Update.Profile.Ban.Bars())
+
+		update(`UPDATE starting_points SET tally = substr(tally, 2)`)
+		time.Sleep(time.Hour)
+		orders = w.ordered()
+		require.Len(t, orders, 1)
+		assert.Equal(t, 1800, orders[0].Update.Profile.Standing.Rating)
 	})
 }
 

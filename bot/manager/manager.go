@@ -92,6 +92,7 @@ type Manager struct {
 	autohosts autohosts
 	news      news
 	stale     signal // anybody's profile may have changed
+	unsettled signal // a league waits to be rated again
 
 	claims sync.Map // the owners, folded, for whom a request is under way
 	work   sync.WaitGroup
@@ -103,7 +104,7 @@ func New(ctx context.Context, cfg Config) (*Manager, error) {
 		cfg: cfg, started: time.Now(), guide: Commands(cfg.GameCommands),
 		games: newGames(), users: newUsers(), joiners: newJoiners(), queues: map[string]*queue{},
 	}
-	m.autohosts.changed, m.stale = newSignal(), newSignal()
+	m.autohosts.changed, m.stale, m.unsettled = newSignal(), newSignal(), newSignal()
 	for _, r := range cfg.Realms {
 		m.queues[r.Options().Name] = newQueue(r)
 	}
@@ -119,7 +120,8 @@ func (m *Manager) Run(ctx context.Context) {
 		m.work.Go(func() { m.tend(ctx, q) })
 	}
 	m.work.Go(func() { m.superviseAutohosts(ctx) })
-	m.work.Go(func() { m.followRerating(ctx) })
+	m.work.Go(func() { m.finishReratings(ctx) })
+	m.work.Go(func() { m.keepProfilesFresh(ctx) })
 	m.work.Wait()
 }
 

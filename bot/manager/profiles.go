@@ -131,6 +131,21 @@ func (m *Manager) refreshProfiles(ctx context.Context, where reach) {
 	m.refreshSome(ctx, where, func(link.Joiner) bool { return true })
 }
 
+// keepProfilesFresh waits for no re-rating, which may take minutes.
+func (m *Manager) keepProfilesFresh(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-m.stale:
+			m.refreshProfiles(ctx, inLobbies)
+			if m.cfg.Cluster != nil {
+				time.Sleep(clusterRefreshPause)
+			}
+		}
+	}
+}
+
 func only(who stats.Identity) func(link.Joiner) bool {
 	return func(j link.Joiner) bool { return j.Is(who) }
 }

@@ -46,25 +46,32 @@ func (m *Manager) booked(ctx context.Context, r link.Result, booking store.Booki
 			return slices.ContainsFunc(booking.Players, func(p store.Booked) bool { return p.Is(j.Identity) })
 		})
 	}
-	if booking.Late || booking.Stale || booking.League != "" && m.cfg.Cluster != nil {
+	if booking.Late || booking.League != "" && m.cfg.Cluster != nil {
 		m.stale.raise()
+	}
+	if booking.Stale {
+		m.unsettled.raise()
 	}
 	m.news.publish(Event{Kind: ResultStored, Game: &r.Game, Booking: booking})
 }
 
-// followRerating finishes any re-rating, and then brings open lobbies up to date.
-func (m *Manager) followRerating(ctx context.Context) {
-	for {
+// reratingRetry is the pause after a failure.
+const reratingRetry = 5 * time.Minute
+
+// finishReratings begins with any that the last run left undone.
+func (m *Manager) finishReratings(ctx context.Context) {
+	for ctx.Err() == nil {
+		var retry <-chan time.Time
+		if err := m.cfg.Store.Settle(ctx); err == nil {
+			m.stale.raise()
+		} else if ctx.Err() == nil {
+			m.cfg.Log.Error("cannot bring the ratings up to date", "error", err, "retry_in", reratingRetry)
+			retry = time.After(reratingRetry)
+		}
 		select {
 		case <-ctx.Done():
-			return
-		case <-m.stale:
-			if m.cfg.Store.Settle(ctx) == nil { // the store's own Run logs a failure and tries again
-				m.refreshProfiles(ctx, inLobbies)
-			}
-			if m.cfg.Cluster != nil {
-				time.Sleep(clusterRefreshPause)
-			}
+		case <-m.unsettled:
+		case <-retry:
 		}
 	}
 }

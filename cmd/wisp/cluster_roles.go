@@ -125,7 +125,7 @@ func (b *bot) runManager(ctx context.Context, parts *errgroup.Group) {
 		})
 	}
 	always(b.manager.Run)
-	always(func(ctx context.Context) { b.store.Run(ctx, b.cfg.Backups, b.log) })
+	always(func(ctx context.Context) { b.store.KeepBackups(ctx, b.cfg.Backups, b.log) })
 	if b.hub != nil {
 		always(b.fleet.Run)
 		parts.Go(func() error { return b.hub.Run(ctx) })

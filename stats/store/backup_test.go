@@ -106,7 +106,7 @@ func TestMigrationTakesABackupFirst(t *testing.T) {
 func runFor(t *testing.T, s *Store, o BackupOptions, length time.Duration) {
 	ctx, stop := context.WithCancel(t.Context())
 	var running sync.WaitGroup
-	running.Go(func() { s.Run(ctx, o, slog.New(slog.DiscardHandler)) })
+	running.Go(func() { s.KeepBackups(ctx, o, slog.New(slog.DiscardHandler)) })
 	time.Sleep(length)
 	synctest.Wait()
 	stop()

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"sync"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -288,15 +287,4 @@ func TestGamesAreStoredDuringARerating(t *testing.T) {
 	}
 	folding.Wait()
 	require.Equal(t, must(calm.Ladder(ctx, LadderQuery{League: ladderName})), must(busy.Ladder(ctx, LadderQuery{League: ladderName})))
-}
-
-func TestRunFinishesAReratingThatWasLeft(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		s := openLeague(t)
-		must(saveBatch(s, Batch{Games: []*stats.Game{match("a", 0, time.Hour, 0, 1, 2)}}))
-		require.True(t, must(s.Booking(t.Context(), 1)).Stale)
-		runFor(t, s, BackupOptions{Every: league.Off}, time.Second)
-		require.False(t, must(s.Booking(t.Context(), 1)).Stale)
-		require.Equal(t, 1517, must(s.Standing(t.Context(), ladderName, player(1))).Rating)
-	})
 }

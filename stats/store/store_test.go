@@ -43,11 +43,11 @@ var figures = stats.DotAFigures{
 	Kills: 1, Deaths: 2, Assists: 3, CreepKills: 4, CreepDenies: 5, NeutralKills: 6, TowerKills: 7, RaxKills: 8, CourierKills: 9,
 }
 
-// game is won by ann, after bob has left half way.
 func saveBatch(s *Store, batch Batch) (Added, error) {
 	return s.SaveBatches(context.Background(), slices.Values([]Batch{batch}))
 }
 
+// game is won by ann, after bob has left half way.
 func game(key string) *stats.Game {
 	return &stats.Game{
 		Key: key, Name: "dota " + key, Map: "DotA", MapPath: `Maps\DotA.w3x`, Version: "1.26a", Owner: ann, Private: true,

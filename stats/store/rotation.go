@@ -44,16 +44,13 @@ func (o BackupOptions) Validate() error {
 	return nil
 }
 
-// Run finishes any re-rating that is left over, and takes the backups, until ctx ends. Failures are logged and tried again.
-func (s *Store) Run(ctx context.Context, backups BackupOptions, log *slog.Logger) {
-	for ctx.Err() == nil {
-		pause, err := poll, s.Settle(ctx)
-		if backups.Every >= 0 {
-			err = errors.Join(err, s.backUpIfDue(ctx, backups, log))
-		}
-		if err != nil && ctx.Err() == nil {
+// KeepBackups takes backups until ctx ends, unless they are off. Failures are logged and tried again.
+func (s *Store) KeepBackups(ctx context.Context, backups BackupOptions, log *slog.Logger) {
+	for backups.Every >= 0 && ctx.Err() == nil {
+		pause := poll
+		if err := s.backUpIfDue(ctx, backups, log); err != nil && ctx.Err() == nil {
 			pause = failedPause
-			log.Error("a database job failed", "error", err, "retry_in", pause)
+			log.Error("cannot back up the database", "error", err, "retry_in", pause)
 		}
 		select {
 		case <-ctx.Done():
@@ -95,7 +92,7 @@ func (s *Store) backUpIfDue(ctx context.Context, o BackupOptions, log *slog.Logg
 	file := filepath.Join(dir, time.Now().UTC().Format(backupLayout))
 	info, err := Backup(ctx, s.path, file)
 	if err != nil {
-		return fmt.Errorf("backup: %w", err)
+		return err
 	}
 	log.Info("backed up the database", "file", file, "games", info.Games)
 	return remove(dir, older[:max(len(older)+1-cmp.Or(o.Keep, defaultKeep), 0)])

@@ -89,6 +89,7 @@ func (t *tx) rejudge(g *stats.Game, old *judged, r ruling, auditID int64) error 
 	if err != nil {
 		return err
 	}
+	j.entry.Estimate(&j.book.Calendar, old.entry.Marks)
 	bans, err := automaticBans(t.ctx, t.Queries, g.Key)
 	for _, ban := range bans {
 		switch {

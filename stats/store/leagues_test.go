@@ -146,6 +146,18 @@ func TestALobbyThatWasOpenWhenTheRulesChangedIsBookedByItsOwn(t *testing.T) {
 	})
 }
 
+func TestAGameThatIsRuledOnShowsItsNewRatingsBeforeTheFullFold(t *testing.T) {
+	ctx, s := t.Context(), openLeague(t)
+	s.reach = 1
+	for i := range 4 {
+		save(t, s, match(fmt.Sprint(i), time.Duration(i)*time.Hour, time.Hour, 0, 1, 2))
+	}
+	require.True(t, must(s.SetWinner(ctx, ann, 2, 1, "")).Stale)
+	meanwhile := must(s.Booking(ctx, 2))
+	require.NoError(t, s.Settle(ctx))
+	require.Equal(t, must(s.Booking(ctx, 2)).Players, meanwhile.Players)
+}
+
 func TestNewSeasonArchivesSoftensAndCanBeUndone(t *testing.T) {
 	ctx, s := t.Context(), openLeague(t)
 	save(t, s, match("a", 0, time.Hour, 0, 1, 2))

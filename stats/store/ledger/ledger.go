@@ -155,7 +155,7 @@ func (l *Ledger) book(e *Entry, steps map[int64][]step) (changed bool) {
 	for i, m := range e.Marks {
 		ratings[i] = l.ratingAt(e.Started, l.Rows[m.Account], steps[m.Account])
 	}
-	for i, change := range l.RulesAt(e.Opened()).Changes(league.Outcome{Mode: e.Mode, Parts: e.Parts}, ratings) {
+	for i, change := range e.changes(l.Calendar, ratings) {
 		m := Mark{Account: e.Marks[i].Account, Before: ratings[i], Change: change}
 		if p := e.Parts[i]; p.Result != "" {
 			row := l.row(m.Account, l.SeasonAt(e.Ended))
@@ -174,6 +174,22 @@ func (l *Ledger) book(e *Entry, steps map[int64][]step) (changed bool) {
 		e.Marks[i] = m
 	}
 	return changed
+}
+
+func (e *Entry) changes(c *Calendar, ratings []int) []int {
+	return c.RulesAt(e.Opened()).Changes(league.Outcome{Mode: e.Mode, Parts: e.Parts}, ratings)
+}
+
+// Estimate gives an entry that is judged anew the figures to show until it is booked again.
+// A ruling does not change the ratings with which its game began, so they come from the old marks.
+func (e *Entry) Estimate(c *Calendar, old []Mark) {
+	ratings := make([]int, len(old))
+	for i, m := range old {
+		ratings[i] = m.Before
+	}
+	for i, change := range e.changes(c, ratings) {
+		e.Marks[i].Before, e.Marks[i].Change = ratings[i], change
+	}
 }
 
 // ratingAt leaves out the games that were still running at a time.

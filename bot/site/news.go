@@ -85,7 +85,11 @@ func resultNews(g *stats.Game, booking store.Booking) string {
 	}
 	byResult := map[stats.Flag][]string{}
 	for _, p := range booking.Players {
-		byResult[p.Result] = append(byResult[p.Result], fmt.Sprintf("%s (%+d)", discord.Escape(p.Name), p.Change))
+		name := discord.Escape(p.Name)
+		if !booking.Stale { // a post is not corrected later
+			name += fmt.Sprintf(" (%+d)", p.Change)
+		}
+		byResult[p.Result] = append(byResult[p.Result], name)
 	}
 	for i, result := range []stats.Flag{stats.Winner, stats.Loser} {
 		if players := byResult[result]; len(players) > 0 {

@@ -34,12 +34,15 @@ func TestNewsNamesNoPrivateGameAndKeepsNamesText(t *testing.T) {
 	require.NoError(t, err)
 
 	ann, bob := stats.Identity{Name: "*ann*"}, stats.Identity{Name: "bob"}
-	events := make(chan manager.Event, 4)
+	events := make(chan manager.Event, 5)
 	events <- manager.Event{Kind: manager.LobbyOpened, Lobby: link.Status{Name: "secret", Private: true}}
 	events <- manager.Event{Kind: manager.LobbyOpened, Lobby: link.Status{Name: "@everyone", Map: "dota", Owner: ann}}
 	events <- manager.Event{Kind: manager.ReportFiled, Report: store.Report{ID: 3, Complaint: store.Complaint{GameName: "secret", By: ann, Player: bob, Reason: "afk"}}}
 	events <- manager.Event{Kind: manager.ResultStored, Game: &stats.Game{ID: 7, Name: "final", League: "l", Duration: time.Hour}, Booking: store.Booking{
 		Status: league.Counted, Players: []store.Booked{{Identity: ann, Result: stats.Winner, Change: 12}, {Identity: bob, Result: stats.Loser, Change: -9}},
+	}}
+	events <- manager.Event{Kind: manager.ResultStored, Game: &stats.Game{ID: 8, League: "l"}, Booking: store.Booking{
+		Status: league.Counted, Stale: true, Players: []store.Booked{{Identity: bob, Result: stats.Winner}},
 	}}
 	close(events)
 	ctx, stop := context.WithCancel(t.Context())
@@ -48,6 +51,7 @@ func TestNewsNamesNoPrivateGameAndKeepsNamesText(t *testing.T) {
 	assert.Equal(t, `Lobby open: **\@everyone** on dota, by \*ann\*`, <-posts)
 	assert.Equal(t, "Report 3: **\\*ann\\*** reports **bob**: afk\n<https://example.org/admin>", <-posts)
 	assert.Equal(t, "Game 7, **final**, ended after 60 min.\nWon: \\*ann\\* (+12)\nLost: bob (-9)\n<https://example.org/games/7>", <-posts)
+	assert.Contains(t, <-posts, "Won: bob\n", "a change that is not yet known is left out")
 }
 
 func TestAWebhookThatIsNoURLIsNamedButNotShown(t *testing.T) {

@@ -29,10 +29,15 @@ func New(s *store.Store) *DB {
 	return &DB{Store: s, sql: s.Reader(), orders: orders}
 }
 
+// querier is the pool, or a transaction where several queries must agree.
+type querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
 // list runs a query and scans each row into a new T. The result is never nil.
-func list[T any](ctx context.Context, db *DB, scan func(*sql.Rows, *T) error, query string, args ...any) ([]T, error) {
+func list[T any](ctx context.Context, from querier, scan func(*sql.Rows, *T) error, query string, args ...any) ([]T, error) {
 	// These queries are short, and for a context that can end the driver starts a goroutine for each row.
-	rows, err := db.sql.QueryContext(context.WithoutCancel(ctx), query, args...)
+	rows, err := from.QueryContext(context.WithoutCancel(ctx), query, args...)
 	if err != nil {
 		return nil, err
 	}

@@ -43,7 +43,7 @@ func (db *DB) Listings(ctx context.Context, onMap string, page store.Page) ([]Li
 	if onMap != "" {
 		filter = "g.map = ?4"
 	}
-	return list(ctx, db, func(rows *sql.Rows, l *Listing) error { return rows.Scan(l.fields(&l.Players, &l.Winner)...) }, `
+	return list(ctx, db.sql, func(rows *sql.Rows, l *Listing) error { return rows.Scan(l.fields(&l.Players, &l.Winner)...) }, `
 		SELECT `+headingColumns+`, (SELECT count(*) FROM players WHERE game_id = g.id AND NOT observer),
 			CASE WHEN d.game_id IS NULL THEN '' WHEN o.game_id IS NULL THEN d.winner
 				WHEN o.winners = x'00' THEN 'sentinel' WHEN o.winners = x'01' THEN 'scourge' ELSE '' END
@@ -95,7 +95,7 @@ const MaxRows = 500
 
 // Heroes lists heroes, the most played first.
 func (db *DB) Heroes(ctx context.Context) ([]Hero, error) {
-	return list(ctx, db, func(rows *sql.Rows, h *Hero) error {
+	return list(ctx, db.sql, func(rows *sql.Rows, h *Hero) error {
 		return rows.Scan(&h.Code, &h.Map, &h.Games, &h.Wins, &h.Losses, &h.Kills, &h.Deaths, &h.Assists)
 	}, `SELECT hero, map, games, wins, losses, kills, deaths, assists FROM hero_totals WHERE games > 0 ORDER BY games DESC, hero LIMIT ?`, MaxRows)
 }
@@ -114,10 +114,10 @@ func scanActivity(rows *sql.Rows, a *Activity) error {
 
 // Maps lists maps, the most played first.
 func (db *DB) Maps(ctx context.Context) ([]Activity, error) {
-	return list(ctx, db, scanActivity, `SELECT name, games, duration_ms, last_at FROM activity WHERE kind = 'map' ORDER BY games DESC, name LIMIT ?`, MaxRows)
+	return list(ctx, db.sql, scanActivity, `SELECT name, games, duration_ms, last_at FROM activity WHERE kind = 'map' ORDER BY games DESC, name LIMIT ?`, MaxRows)
 }
 
 // Months lists the months, in UTC, that had games. The latest is first.
 func (db *DB) Months(ctx context.Context) ([]Activity, error) {
-	return list(ctx, db, scanActivity, `SELECT name, games, duration_ms, last_at FROM activity WHERE kind = 'month' ORDER BY name DESC LIMIT ?`, MaxRows)
+	return list(ctx, db.sql, scanActivity, `SELECT name, games, duration_ms, last_at FROM activity WHERE kind = 'month' ORDER BY name DESC LIMIT ?`, MaxRows)
 }

@@ -50,30 +50,46 @@ type LadderQuery struct {
 	Offset, Size int
 }
 
-// Rungs gives a run of a ladder, and how many players match.
-func (db *DB) Rungs(ctx context.Context, q LadderQuery) (rungs []Rung, total int, err error) {
+// Run is a part of a ladder.
+type Run struct {
+	Rungs []Rung
+	Total int  // players who match
+	Stale bool // the league is being re-rated, so the standings are a mix of old and new
+}
+
+// Rungs gives a run of a ladder.
+func (db *DB) Rungs(ctx context.Context, q LadderQuery) (run Run, err error) {
 	if sortKeys[q.Sort] == "" {
-		return nil, 0, ErrSort
+		return run, ErrSort
 	}
 	key, version := orderKey{season: q.Season, sort: q.Sort}, "" // the version changes with anything that can move a rating
-	err = db.sql.QueryRowContext(ctx, `SELECT id, format('%d %d %d', epoch, (SELECT max(id) FROM games), (SELECT max(id) FROM audit))
-		FROM leagues WHERE name = ?`, q.League).Scan(&key.league, &version)
-	if err != nil {
-		return nil, 0, err
-	}
+	err = db.sql.QueryRowContext(ctx, `SELECT id, stale, format('%d %d %d', epoch, (SELECT max(id) FROM games), (SELECT max(id) FROM audit))
+		FROM leagues WHERE name = ?`, q.League).Scan(&key.league, &run.Stale, &version)
 	var accounts []int64
-	if q.Sort == "rating" && q.Search == "" {
-		accounts, total, err = db.byRank(ctx, key, q)
-	} else {
-		accounts, total, err = db.byOrder(ctx, key, version, q)
+	indexed := q.Sort == "rating" && q.Search == ""
+	if err == nil && !indexed {
+		accounts, run.Total, err = db.byOrder(ctx, key, version, q)
 	}
 	if err != nil {
-		return nil, 0, err
+		return run, err
 	}
-	if rungs, err = db.rungsOf(ctx, key, accounts); q.Ascending {
-		slices.Reverse(rungs)
+	tx, err := db.sql.BeginTx(ctx, nil) // so that no result comes between the ranks and the ratings
+	if err != nil {
+		return run, err
 	}
-	return rungs, total, err
+	defer tx.Rollback() //nolint:errcheck // it only reads
+	ranks, ranked, err := ranksOf(ctx, tx, key)
+	if err == nil && indexed {
+		run.Total = ranked
+		accounts, err = byRank(ctx, tx, key, q, ranked)
+	}
+	if err != nil {
+		return run, err
+	}
+	if run.Rungs, err = rungsOf(ctx, tx, key, accounts, ranks); q.Ascending {
+		slices.Reverse(run.Rungs)
+	}
+	return run, err
 }
 
 // span is where the run lies in a list of so many that has the highest first.
@@ -87,15 +103,10 @@ func (q LadderQuery) span(total int) (from, to int) {
 
 func scanAccount(rows *sql.Rows, id *int64) error { return rows.Scan(id) }
 
-func (db *DB) byRank(ctx context.Context, key orderKey, q LadderQuery) (accounts []int64, total int, err error) {
-	err = db.sql.QueryRowContext(ctx, `SELECT coalesce(sum(holders), 0) FROM rating_counts WHERE league_id = ? AND season = ?`, key.league, key.season).Scan(&total)
-	if err != nil {
-		return nil, 0, err
-	}
-	from, to := q.span(total)
-	accounts, err = list(ctx, db, scanAccount, `SELECT account_id FROM standings WHERE league_id = ? AND season = ? AND games > 0
+func byRank(ctx context.Context, tx *sql.Tx, key orderKey, q LadderQuery, ranked int) ([]int64, error) {
+	from, to := q.span(ranked)
+	return list(ctx, tx, scanAccount, `SELECT account_id FROM standings WHERE league_id = ? AND season = ? AND games > 0
 		ORDER BY rating DESC, account_id LIMIT ? OFFSET ?`, key.league, key.season, to-from, from)
-	return accounts, total, err
 }
 
 func (db *DB) byOrder(ctx context.Context, key orderKey, version string, q LadderQuery) (accounts []int64, total int, err error) {
@@ -127,7 +138,7 @@ func (db *DB) order(ctx context.Context, key orderKey, version string) ([]int64,
 	}
 	began := time.Now()
 	// The plus keeps SQLite from the index, by which it would leap about in the table.
-	accounts, err := list(ctx, db, scanAccount, `SELECT account_id FROM standings s WHERE league_id = ? AND season = ? AND +games > 0
+	accounts, err := list(ctx, db.sql, scanAccount, `SELECT account_id FROM standings s WHERE league_id = ? AND season = ? AND +games > 0
 		ORDER BY `+sortKeys[key.sort]+` DESC, rating DESC, account_id`, key.league, key.season)
 	if err != nil {
 		return nil, err
@@ -144,7 +155,7 @@ func (db *DB) order(ctx context.Context, key orderKey, version string) ([]int64,
 func (db *DB) named(ctx context.Context, accounts []int64, part string) (found []int64, err error) {
 	db.mu.Lock()
 	defer db.mu.Unlock()
-	more, err := list(ctx, db, func(rows *sql.Rows, name *string) error { return rows.Scan(name) },
+	more, err := list(ctx, db.sql, func(rows *sql.Rows, name *string) error { return rows.Scan(name) },
 		`SELECT name FROM accounts WHERE id > ? ORDER BY id`, len(db.names))
 	if err != nil {
 		return nil, err
@@ -165,18 +176,22 @@ func (db *DB) named(ctx context.Context, accounts []int64, part string) (found [
 	return found, nil
 }
 
-func (db *DB) rungsOf(ctx context.Context, key orderKey, accounts []int64) ([]Rung, error) {
-	counts, err := list(ctx, db, func(rows *sql.Rows, c *ratingCount) error { return rows.Scan(&c.rating, &c.holders) },
+// ranksOf gives the rank of each rating, and how many players have one.
+func ranksOf(ctx context.Context, tx *sql.Tx, key orderKey) (ranks map[int]int, ranked int, err error) {
+	type count struct{ rating, holders int }
+	counts, err := list(ctx, tx, func(rows *sql.Rows, c *count) error { return rows.Scan(&c.rating, &c.holders) },
 		`SELECT rating, holders FROM rating_counts WHERE league_id = ? AND season = ? ORDER BY rating DESC`, key.league, key.season)
-	if err != nil {
-		return nil, err
-	}
-	ranks, above := make(map[int]int, len(counts)), 0
+	ranks = make(map[int]int, len(counts))
 	for _, c := range counts {
-		ranks[c.rating], above = above+1, above+c.holders
+		ranks[c.rating], ranked = ranked+1, ranked+c.holders
 	}
+	return ranks, ranked, err
+}
+
+// rungsOf leaves out those of an old order who are no longer ranked.
+func rungsOf(ctx context.Context, tx *sql.Tx, key orderKey, accounts []int64, ranks map[int]int) ([]Rung, error) {
 	wanted, _ := json.Marshal(accounts) // plain data
-	return list(ctx, db, func(rows *sql.Rows, r *Rung) error {
+	return list(ctx, tx, func(rows *sql.Rows, r *Rung) error {
 		var games int
 		var kda KDA
 		err := rows.Scan(&r.Realm, &r.Name, &r.Rating, &r.Highest, &r.Games, &r.Wins, &r.Losses, &r.Draws, &r.Leaves, &r.Streak,
@@ -188,7 +203,5 @@ func (db *DB) rungsOf(ctx context.Context, key orderKey, accounts []int64) ([]Ru
 			coalesce(d.games, 0), coalesce(d.kills, 0), coalesce(d.deaths, 0), coalesce(d.assists, 0)
 		FROM json_each(?) wanted CROSS JOIN standings s ON s.league_id = ? AND s.season = ? AND s.account_id = wanted.value
 		JOIN accounts a ON a.id = s.account_id LEFT JOIN dota_totals d ON d.account_id = a.id
-		ORDER BY wanted.key`, string(wanted), key.league, key.season)
+		WHERE +s.games > 0 ORDER BY wanted.key`, string(wanted), key.league, key.season)
 }
-
-type ratingCount struct{ rating, holders int }

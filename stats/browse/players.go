@@ -23,7 +23,7 @@ type Account struct {
 
 // Find lists the players whose names begin with prefix, in any ASCII case, by name.
 func (db *DB) Find(ctx context.Context, prefix string, offset, size int) ([]Account, error) {
-	return list(ctx, db, func(rows *sql.Rows, a *Account) error {
+	return list(ctx, db.sql, func(rows *sql.Rows, a *Account) error {
 		return rows.Scan(&a.Realm, &a.Name, &a.Games, (*instant)(&a.Last))
 	}, `
 		SELECT realm, name, games, max(last_at, 0) FROM accounts
@@ -47,7 +47,7 @@ type Part struct {
 
 // History lists a player's games, the one that was stored last first.
 func (db *DB) History(ctx context.Context, who stats.Identity, page store.Page) ([]Part, error) {
-	return list(ctx, db, scanPart, `
+	return list(ctx, db.sql, scanPart, `
 		SELECT `+headingColumns+`, p.position, e.parts, coalesce(d.hero, ''), coalesce(d.kills, 0), coalesce(d.deaths, 0), coalesce(d.assists, 0),
 			CASE WHEN e.parts IS NULL THEN coalesce(
 				(SELECT CASE winner WHEN d.side THEN 'winner' ELSE 'loser' END FROM dota_games WHERE game_id = g.id AND winner <> '' AND d.side <> ''),

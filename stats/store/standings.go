@@ -93,6 +93,8 @@ type Ladder struct {
 	Season    Season     `json:"season"`
 	Players   int        `json:"players"` // with a game in the season
 	Standings []Standing `json:"standings"`
+	// Stale means that the league is being re-rated, so the standings are a mix of old and new.
+	Stale bool `json:"stale,omitzero"`
 }
 
 // Ladder gives standings, or ErrNotFound if there is no such league or season. A late page costs little more than the first.
@@ -112,7 +114,7 @@ func (s *Store) Ladder(ctx context.Context, pick LadderQuery) (ladder Ladder, er
 		if err != nil {
 			return err
 		}
-		ladder = Ladder{League: b.Name, Season: b.season(pick.Season), Players: int(players)}
+		ladder = Ladder{League: b.Name, Season: b.season(pick.Season), Players: int(players), Stale: b.Stale}
 		ladder.Standings, err = b.ranked(ctx, q, pick)
 		return err
 	})

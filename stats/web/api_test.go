@@ -177,6 +177,19 @@ func TestTheLadderFollowsNewResultsAndRulings(t *testing.T) {
 	require.Eventually(t, unchanged, time.Minute, time.Millisecond)
 }
 
+func TestPagesSayWhenRatingsMayYetChange(t *testing.T) {
+	f := newSite(t)
+	require.NoError(t, season.Fill(t.Context(), f.db))
+	require.NoError(t, failed(f.db.Rerate(t.Context(), admin, sample.League)))
+	for _, stale := range []bool{true, false} {
+		for _, page := range []string{"/ladder", "/games/1"} {
+			assert.Equal(t, stale, strings.Contains(f.get(page), "being rated again"), page)
+			assert.Equal(t, stale, read[struct{ Stale bool }](f, "/api/v1"+page).Stale, page)
+		}
+		require.NoError(t, f.db.Settle(t.Context()))
+	}
+}
+
 func TestFiguresAgreeWithTheStoreAndWithEachOtherAfterARuling(t *testing.T) {
 	f := newSite(t)
 	require.NoError(t, season.Fill(t.Context(), f.db))

@@ -19,6 +19,7 @@ type gameData struct {
 	Mode     string           `json:"mode"`
 	Owner    stats.Identity   `json:"owner,omitzero"`
 	Season   int              `json:"season,omitzero"`
+	Stale    bool             `json:"stale,omitzero"`
 	Why      string           `json:"why"`
 	Disputes []string         `json:"disputes"`
 	Teams    []team           `json:"teams"`
@@ -79,7 +80,8 @@ func (s *Site) game(r *request) (gameData, error) {
 			ID: g.ID, Name: g.Name, Map: g.Map, League: g.League, StartedAt: g.StartedAt, Duration: g.Duration.Milliseconds(),
 			Status: booking.Status, Disputed: g.Disputed(),
 		},
-		Version: g.Version, Mode: g.Mode, Owner: g.Owner, Season: booking.Season, Why: booking.Why, IsDotA: g.DotA != nil, key: g.Key,
+		Version: g.Version, Mode: g.Mode, Owner: g.Owner, Season: booking.Season, Stale: booking.Stale, Why: booking.Why,
+		IsDotA: g.DotA != nil, key: g.Key,
 		Disputes: append([]string{}, g.Disputes...), Events: append([]stats.Event{}, g.Events...), Teams: []team{}, Watchers: []stats.Identity{},
 	}
 	if g.DotA != nil {

@@ -67,6 +67,7 @@ type ladderData struct {
 	Seasons []store.Season `json:"seasons"`
 	Season  int            `json:"season"`
 	Total   int            `json:"total"`
+	Stale   bool           `json:"stale,omitzero"`
 	paged[browse.Rung]
 	Previous string `json:"previous,omitzero"`
 	Sort     string `json:"-"`
@@ -92,10 +93,11 @@ func (s *Site) ladderOf(r *request, size int) (l ladderData, err error) {
 	}
 	l.Season = r.number("season", len(l.Seasons), 1, len(l.Seasons))
 	offset := r.number("offset", 0, 0, math.MaxInt32)
-	l.Items, l.Total, err = s.db.Rungs(r.Context(), browse.LadderQuery{
+	run, err := s.db.Rungs(r.Context(), browse.LadderQuery{
 		League: l.League, Season: l.Season, Search: strings.TrimSpace(r.query.Get("q")),
 		Sort: l.Sort, Ascending: r.query.Get("order") == "asc", Offset: offset, Size: size,
 	})
+	l.Items, l.Total, l.Stale = run.Rungs, run.Total, run.Stale
 	if offset+size < l.Total {
 		l.Next = r.here("offset", strconv.Itoa(offset+size))
 	}

@@ -354,6 +354,7 @@ components:
         items: {type: array, items: {$ref: "#/components/schemas/Rung"}}
         next: {type: string}
         previous: {type: string}
+        stale: {type: boolean, description: The league is being rated again; ratings may yet change.}
     Season:
       type: object
       required: [number, name]
@@ -411,6 +412,7 @@ components:
         mode: {type: string}
         owner: {$ref: "#/components/schemas/Identity"}
         season: {type: integer}
+        stale: {type: boolean, description: The league is being rated again; ratings may yet change.}
         why: {type: string}
         disputes: {type: array, items: {type: string}}
         teams: {type: array, items: {$ref: "#/components/schemas/Team"}}

@@ -79,15 +79,14 @@ func gamesPlayed(ctx context.Context, q *query.Queries, leagueID, account int64)
 	return games, err
 }
 
-// LadderQuery picks a run of a ladder. The top ten are LadderQuery{League: name, Size: 10}.
+// LadderQuery picks the top of a ladder. The top ten are LadderQuery{League: name, Size: 10}.
 type LadderQuery struct {
 	League string
 	Season int // 0 is the present one
-	Offset int // how many players to skip
 	Size   int // 0 means DefaultPageSize
 }
 
-// Ladder is a run of a season's standings, the best first.
+// Ladder is the top of a season's standings, the best first.
 type Ladder struct {
 	League    string     `json:"league"`
 	Season    Season     `json:"season"`
@@ -97,7 +96,7 @@ type Ladder struct {
 	Stale bool `json:"stale,omitzero"`
 }
 
-// Ladder gives standings, or ErrNotFound if there is no such league or season. A late page costs little more than the first.
+// Ladder gives standings, or ErrNotFound if there is no such league or season.
 func (s *Store) Ladder(ctx context.Context, pick LadderQuery) (ladder Ladder, err error) {
 	err = inTransaction(ctx, s.reader, func(q *query.Queries) error {
 		ctx := context.WithoutCancel(ctx) // see tx
@@ -122,25 +121,11 @@ func (s *Store) Ladder(ctx context.Context, pick LadderQuery) (ladder Ladder, er
 }
 
 func (b *book) ranked(ctx context.Context, q *query.Queries, pick LadderQuery) ([]Standing, error) {
-	offset := min(max(pick.Offset, 0), math.MaxInt32)
-	counts, err := q.Holders(ctx, query.HoldersParams{LeagueID: b.ID, Season: pick.Season, Limit: int64(offset) + 1})
-	if err != nil {
-		return nil, err
-	}
-	above := 0
-	for ; len(counts) > 0 && above+counts[0].Holders <= offset; counts = counts[1:] {
-		above += counts[0].Holders
-	}
-	if len(counts) == 0 {
-		return []Standing{}, nil
-	}
-	rows, err := q.LadderFrom(ctx, query.LadderFromParams{
-		LeagueID: b.ID, Season: pick.Season, Rating: counts[0].Rating, Limit: Page{Size: pick.Size}.size(), Offset: int64(offset - above),
-	})
-	standings, rank := make([]Standing, len(rows)), above+1
+	rows, err := q.LadderTop(ctx, query.LadderTopParams{LeagueID: b.ID, Season: pick.Season, Limit: Page{Size: pick.Size}.size()})
+	standings, rank := make([]Standing, len(rows)), 1
 	for i, row := range rows {
 		if i > 0 && row.Standing.Rating != rows[i-1].Standing.Rating {
-			rank = offset + i + 1
+			rank = i + 1
 		}
 		standings[i] = Standing{rank, stats.Identity{Realm: row.Realm, Name: row.Name}, rowOf(row.Standing).Tally}
 	}

@@ -306,7 +306,7 @@ CREATE TABLE standings (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX standings_by_rating ON standings (league_id, season, rating DESC, account_id, games) WHERE games > 0;
 
--- How many ranked players hold each rating, so that a rank or a deep page does not count them one by one.
+-- How many ranked players hold each rating, so that a rank does not count them one by one.
 CREATE TABLE rating_counts (
     league_id INTEGER NOT NULL,
     season    INTEGER NOT NULL,

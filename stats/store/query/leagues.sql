@@ -85,10 +85,7 @@ ON CONFLICT (league_id, season, rating) DO UPDATE SET holders = holders + exclud
 -- name: HoldersAbove :one
 SELECT CAST(coalesce(sum(holders), 0) AS INTEGER) FROM rating_counts WHERE league_id = ? AND season = ? AND rating > ?;
 
--- name: Holders :many
-SELECT rating, holders FROM rating_counts WHERE league_id = ? AND season = ? AND holders > 0 ORDER BY rating DESC LIMIT ?;
-
--- name: LadderFrom :many
+-- name: LadderTop :many
 SELECT accounts.realm, accounts.name, sqlc.embed(standings) FROM standings JOIN accounts ON accounts.id = standings.account_id
-WHERE standings.league_id = ? AND standings.season = ? AND standings.games > 0 AND standings.rating <= ?
-ORDER BY standings.rating DESC, standings.account_id LIMIT ? OFFSET ?;
+WHERE standings.league_id = ? AND standings.season = ? AND standings.games > 0
+ORDER BY standings.rating DESC, standings.account_id LIMIT ?;

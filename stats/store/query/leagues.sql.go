@@ -214,44 +214,6 @@ func (q *Queries) EntryFromEnd(ctx context.Context, arg EntryFromEndParams) (int
 	return ended_at, err
 }
 
-const holders = `-- name: Holders :many
-SELECT rating, holders FROM rating_counts WHERE league_id = ? AND season = ? AND holders > 0 ORDER BY rating DESC LIMIT ?
-`
-
-type HoldersParams struct {
-	LeagueID int64
-	Season   int
-	Limit    int64
-}
-
-type HoldersRow struct {
-	Rating  int
-	Holders int
-}
-
-func (q *Queries) Holders(ctx context.Context, arg HoldersParams) ([]HoldersRow, error) {
-	rows, err := q.db.QueryContext(ctx, holders, arg.LeagueID, arg.Season, arg.Limit)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []HoldersRow
-	for rows.Next() {
-		var i HoldersRow
-		if err := rows.Scan(&i.Rating, &i.Holders); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const holdersAbove = `-- name: HoldersAbove :one
 SELECT CAST(coalesce(sum(holders), 0) AS INTEGER) FROM rating_counts WHERE league_id = ? AND season = ? AND rating > ?
 `
@@ -269,41 +231,33 @@ func (q *Queries) HoldersAbove(ctx context.Context, arg HoldersAboveParams) (int
 	return column_1, err
 }
 
-const ladderFrom = `-- name: LadderFrom :many
+const ladderTop = `-- name: LadderTop :many
 SELECT accounts.realm, accounts.name, standings.league_id, standings.account_id, standings.season, standings.imported, standings.rating, standings.highest, standings.games, standings.wins, standings.losses, standings.draws, standings.leaves, standings.streak FROM standings JOIN accounts ON accounts.id = standings.account_id
-WHERE standings.league_id = ? AND standings.season = ? AND standings.games > 0 AND standings.rating <= ?
-ORDER BY standings.rating DESC, standings.account_id LIMIT ? OFFSET ?
+WHERE standings.league_id = ? AND standings.season = ? AND standings.games > 0
+ORDER BY standings.rating DESC, standings.account_id LIMIT ?
 `
 
-type LadderFromParams struct {
+type LadderTopParams struct {
 	LeagueID int64
 	Season   int
-	Rating   int
 	Limit    int64
-	Offset   int64
 }
 
-type LadderFromRow struct {
+type LadderTopRow struct {
 	Realm    string
 	Name     string
 	Standing Standing
 }
 
-func (q *Queries) LadderFrom(ctx context.Context, arg LadderFromParams) ([]LadderFromRow, error) {
-	rows, err := q.db.QueryContext(ctx, ladderFrom,
-		arg.LeagueID,
-		arg.Season,
-		arg.Rating,
-		arg.Limit,
-		arg.Offset,
-	)
+func (q *Queries) LadderTop(ctx context.Context, arg LadderTopParams) ([]LadderTopRow, error) {
+	rows, err := q.db.QueryContext(ctx, ladderTop, arg.LeagueID, arg.Season, arg.Limit)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []LadderFromRow
+	var items []LadderTopRow
 	for rows.Next() {
-		var i LadderFromRow
+		var i LadderTopRow
 		if err := rows.Scan(
 			&i.Realm,
 			&i.Name,

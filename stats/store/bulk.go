@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// bulkGames fill one transaction. Each rewrites most accounts and most of plays, so they must be few.
-	bulkGames = 100_000
+	// defaultBulk games fill one transaction. Each transaction rewrites most accounts and most of plays, so there must be few.
+	defaultBulk = 100_000
 	// bulkCache holds the accounts of a very large league, in KiB. usualCache is SQLite's default.
 	bulkCache, usualCache = 48 << 10, 2000
 )
@@ -56,7 +56,7 @@ func (s *Store) SaveBatches(ctx context.Context, batches iter.Seq[Batch]) (added
 	for batch, more := next(); more; {
 		sum := added
 		err := s.write(ctx, func(t *tx) error {
-			for ; more && sum.Games-added.Games < bulkGames; batch, more = next() {
+			for ; more && sum.Games-added.Games < s.bulk; batch, more = next() {
 				if err := t.saveBatch(batch, &sum); err != nil {
 					return err
 				}

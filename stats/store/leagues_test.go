@@ -3,6 +3,7 @@ package store
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -169,6 +170,29 @@ func TestNewSeasonArchivesSoftensAndCanBeUndone(t *testing.T) {
 	must(s.Undo(ctx, ann, began.AuditID))
 	require.NoError(t, s.Settle(ctx))
 	require.Equal(t, before, must(s.Ladder(ctx, LadderQuery{League: ladderName})))
+}
+
+func TestAFailedImportKeepsItsEarlierTransactionsAndGoesOnFromThem(t *testing.T) {
+	ctx, s, single := t.Context(), openLeague(t), openLeague(t)
+	s.bulk = 2
+	var batches []Batch
+	for i := range 5 {
+		g := match(fmt.Sprint(i), time.Duration(i)*time.Hour, time.Hour, i%2, 1, 2+i%3)
+		batches = append(batches, Batch{Games: []*stats.Game{g}})
+		save(t, single, g)
+	}
+	added, err := s.SaveBatches(ctx, slices.Values(slices.Concat(batches[:3], []Batch{{Bans: []Ban{{}}}})))
+	require.ErrorContains(t, err, "no key")
+	require.Equal(t, Added{Games: 2}, added)
+	require.True(t, must(s.Ladder(ctx, LadderQuery{League: ladderName})).Stale)
+
+	require.Equal(t, Added{Games: 3}, must(s.SaveBatches(ctx, slices.Values(batches))))
+	require.NoError(t, s.Settle(ctx))
+	require.Equal(t, must(single.Ladder(ctx, LadderQuery{League: ladderName})), must(s.Ladder(ctx, LadderQuery{League: ladderName})))
+	require.Equal(t, must(single.DotaSummary(ctx, player(1))), must(s.DotaSummary(ctx, player(1))))
+	var plays int
+	require.NoError(t, s.reader.QueryRow(`SELECT count(*) FROM plays JOIN players USING (account_id, game_id, position)`).Scan(&plays))
+	require.Equal(t, 10, plays)
 }
 
 func TestBatchIsStoredWholeAndOnce(t *testing.T) {

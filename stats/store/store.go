@@ -61,6 +61,7 @@ type Store struct {
 	read           *query.Queries
 	folding        *semaphore.Weighted // held during a full fold
 	reach          int                 // see defaultReach
+	bulk           int                 // see defaultBulk
 }
 
 // Open opens the database at path, and creates it if need be. An older schema is backed up and then brought up to date.
@@ -90,7 +91,10 @@ func open(ctx context.Context, path string, steps fs.FS) (*Store, error) {
 	}
 	reader.SetMaxOpenConns(readers)
 	reader.SetMaxIdleConns(readers)
-	return &Store{arrivals: newArrivals(), path: path, writer: writer, reader: reader, read: query.New(reader), folding: semaphore.NewWeighted(1), reach: defaultReach}, nil
+	return &Store{
+		arrivals: newArrivals(), path: path, writer: writer, reader: reader, read: query.New(reader), folding: semaphore.NewWeighted(1),
+		reach: defaultReach, bulk: defaultBulk,
+	}, nil
 }
 
 func uri(path string) string {

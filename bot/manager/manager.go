@@ -88,7 +88,7 @@ type Manager struct {
 	admins    admins
 	joiners   *joiners
 	switches  switches
-	queues    map[string]*queue // by realm
+	queues    map[string]*queue // by folded realm
 	autohosts autohosts
 	news      news
 	stale     signal // anybody's profile may have changed
@@ -106,7 +106,7 @@ func New(ctx context.Context, cfg Config) (*Manager, error) {
 	}
 	m.autohosts.changed, m.stale, m.unsettled = newSignal(), newSignal(), newSignal()
 	for _, r := range cfg.Realms {
-		m.queues[r.Options().Name] = newQueue(r)
+		m.queues[stats.Fold(r.Options().Name)] = newQueue(r)
 	}
 	return m, m.Reconfigure(ctx, cfg.Settings)
 }

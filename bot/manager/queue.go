@@ -40,7 +40,7 @@ type queue struct {
 func newQueue(r Realm) *queue { return &queue{realm: r, added: newSignal(), serving: newTurn()} }
 
 // queueOf gives nil for a player of no realm.
-func (m *Manager) queueOf(who stats.Identity) *queue { return m.queues[who.Realm] }
+func (m *Manager) queueOf(who stats.Identity) *queue { return m.queues[stats.Fold(who.Realm)] }
 
 func (q *queue) all() []Waiting {
 	q.mu.Lock()
@@ -188,7 +188,7 @@ func (m *Manager) serveOne(ctx context.Context, q *queue, w Waiting) bool {
 // Queue lists who waits for a lobby, realm by realm, each in its order.
 func (m *Manager) Queue() (waiting []Waiting) {
 	for _, r := range m.cfg.Realms {
-		waiting = append(waiting, m.queues[r.Options().Name].all()...)
+		waiting = append(waiting, m.queues[stats.Fold(r.Options().Name)].all()...)
 	}
 	return waiting
 }

@@ -9,7 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"wisp/bot/link"
+	"wisp/bot/manager"
 	"wisp/bot/realm"
+	"wisp/stats"
 )
 
 // queueStory has one hosting account on the east realm, which Ann's lobby "a" holds.
@@ -61,6 +63,14 @@ func TestARequestThatCannotBeServedBlocksNobody(t *testing.T) {
 		w.set(func() { w.refuse = nil })
 		time.Sleep(time.Second)
 		assert.Contains(t, w.west.hear(), `Wes: Hosted "w". Join it now.`)
+	})
+}
+
+func TestAnOwnersRealmFindsItsQueueInAnyCase(t *testing.T) {
+	queueStory(t, func(t *testing.T, w *world) {
+		hosted, err := w.Host(t.Context(), east("Boss"), manager.Wish{Name: "b", Owner: stats.Identity{Realm: "EAST", Name: "Bob"}})
+		require.NoError(t, err)
+		assert.Equal(t, 1, hosted.Place)
 	})
 }
 

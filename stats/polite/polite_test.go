@@ -11,7 +11,7 @@ import (
 
 func TestWorkRestsOnlyOnALoneProcessor(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	for processors, rests := range map[int]time.Duration{1: 4, 2: 0} {
+	for processors, rest := range map[int]time.Duration{1: 4 * stretch, 2: 0} {
 		runtime.GOMAXPROCS(processors)
 		synctest.Test(t, func(t *testing.T) {
 			var pace Pace
@@ -20,7 +20,7 @@ func TestWorkRestsOnlyOnALoneProcessor(t *testing.T) {
 				pace.Step()
 				time.Sleep(stretch / 2)
 			}
-			assert.Equal(t, (5+rests)*stretch, time.Since(began))
+			assert.Equal(t, 5*stretch+rest, time.Since(began))
 		})
 	}
 }

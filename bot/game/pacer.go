@@ -1,8 +1,6 @@
 package game
 
-import (
-	"time"
-)
+import "time"
 
 // pacer decides how many map parts may be on their way to one player. The window
 // grows while the round trip holds, and shrinks as a queue builds up. When the
@@ -24,7 +22,8 @@ type pacer struct {
 type part struct {
 	end    int
 	sentAt time.Duration
-	place  int // among those that were on their way then, from 1
+	window float64 // as it was then
+	alone  bool
 }
 
 const (
@@ -64,18 +63,19 @@ func (p *pacer) room(now time.Time) (parts int, pause time.Duration) {
 
 // note records that the bytes up to end have been sent.
 func (p *pacer) note(now time.Duration, end int) {
-	p.sent, p.flying = end, append(p.flying, part{end: end, sentAt: now, place: len(p.flying) + 1})
+	p.sent, p.flying = end, append(p.flying, part{end: end, sentAt: now, window: p.window, alone: len(p.flying) == 0})
 }
 
 func (p *pacer) acknowledge(now time.Duration, held int) {
 	for p.acked = held; len(p.flying) > 0 && p.flying[0].end <= held; p.flying = p.flying[1:] {
-		p.adjust(max(now-p.flying[0].sentAt, 1), p.flying[0].place)
+		p.adjust(now, p.flying[0])
 	}
 }
 
 // adjust moves the window by one part's share of what a whole round trip should change.
-func (p *pacer) adjust(trip time.Duration, place int) {
-	p.draining = p.draining && place > 1
+func (p *pacer) adjust(now time.Duration, arrived part) {
+	trip := max(now-arrived.sentAt, 1)
+	p.draining = p.draining && !arrived.alone
 	if trip < p.bestTrip {
 		if p.bestTrip != Never {
 			p.window *= float64(trip+queueTarget) / float64(p.bestTrip+queueTarget)
@@ -90,7 +90,7 @@ func (p *pacer) adjust(trip time.Duration, place int) {
 	case slack >= 1:
 		p.window += min(slack-1+queuedParts/p.window, 1)
 	default:
-		p.window += (float64(place)*slack + queuedParts - p.window) / p.window
+		p.window += (arrived.window*slack + queuedParts - p.window) / p.window
 	}
 	p.window = min(max(p.window, minWindow), maxWindow)
 }

@@ -14,6 +14,7 @@ import (
 // flow is a download through a line that others share.
 type flow struct {
 	begins, trip, jitter time.Duration
+	frame                time.Duration // its client reads the socket only this often
 
 	pacer
 	answers []answer
@@ -47,7 +48,8 @@ func share(bytesPerSecond int, flows []flow) (rates []float64, wait time.Duratio
 			for parts, _ := f.room(time.Time{}.Add(now + time.Second/3)); parts > 0; parts-- {
 				f.note(now, f.sent+w3gs.MaxMapPart)
 				busyUntil = max(busyUntil, now) + partTime
-				f.answers = append(f.answers, answer{busyUntil + f.trip + time.Duration(random.Float64()*float64(f.jitter)), f.sent})
+				at := busyUntil + f.trip + time.Duration(random.Float64()*float64(f.jitter))
+				f.answers = append(f.answers, answer{(at + f.frame).Truncate(f.frame), f.sent})
 			}
 		}
 		if now >= settled {
@@ -83,5 +85,13 @@ func TestDownloadsShareAFullLineEvenlyAndKeepItsQueueShort(t *testing.T) {
 			assert.LessOrEqual(t, slices.Max(rates), c.spread*slices.Min(rates), "shares: %.0f", rates)
 			assert.Less(t, wait, c.wait)
 		})
+	}
+}
+
+func TestAClientThatAnswersOnceAFrameIsNotTakenForAQueue(t *testing.T) {
+	const frame = time.Second / 60
+	for begins := time.Duration(0); begins < frame; begins += 2 * time.Millisecond {
+		rates, _ := share(10e6, []flow{{begins: begins, trip: 100 * time.Millisecond, frame: frame}})
+		assert.Greater(t, rates[0], 1e6, "beginning %v into a frame", begins)
 	}
 }

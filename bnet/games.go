@@ -119,9 +119,6 @@ func (s *Session) NotifyJoin(ctx context.Context, game string) error {
 	return s.send(ctx, bncs.NotifyJoin{Product: s.version.Product(), Version: uint32(s.version.Minor), Name: game})
 }
 
-// LeaveGame leaves the account's game without ending it for the others.
-func (s *Session) LeaveGame(ctx context.Context) error { return s.send(ctx, bncs.LeaveGame{}) }
-
 // FindGame looks a game up by name, private or not. If it cannot be joined,
 // the error is ErrNotListed, ErrGameFull or ErrGameStarted.
 func (s *Session) FindGame(ctx context.Context, name string) (bncs.Game, error) {

@@ -257,7 +257,7 @@ func TestAGameFromAdvertToStart(t *testing.T) {
 		require.NoError(t, host.Unlist(ctx))
 		_, err = player.FindGame(ctx, ad.Name)
 		require.ErrorIs(t, err, ErrGameStarted)
-		require.NoError(t, player.LeaveGame(ctx))
+		require.NoError(t, player.send(ctx, bncs.LeaveGame{}))
 		_, err = player.FindGame(ctx, ad.Name)
 		require.ErrorIs(t, err, ErrNotListed)
 	})

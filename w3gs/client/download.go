@@ -15,9 +15,6 @@ type download struct {
 	data             []byte
 }
 
-// Map is what the host said of the map.
-func (p *Player) Map() w3gs.MapCheck { return p.download.check }
-
 // HasMap tells whether the host has named the map and the player holds all of it.
 func (p *Player) HasMap() bool {
 	d := &p.download

@@ -188,7 +188,6 @@ func TestDownloadIsAcknowledgedAndChecked(t *testing.T) {
 	p := feed(t, started(), part(2884, 3000))
 	require.Equal(t, mapFile, p.Downloaded())
 	require.True(t, p.HasMap())
-	require.Equal(t, mapCheck, p.Map())
 	require.Equal(t, script{
 		w3gs.MapSize{State: w3gs.MapSettled}, w3gs.MapSize{State: w3gs.MapReceiving, Size: 1442},
 		w3gs.MapSize{State: w3gs.MapReceiving, Size: 2884}, w3gs.MapSize{State: w3gs.MapSettled, Size: 3000},

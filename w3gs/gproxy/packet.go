@@ -167,11 +167,8 @@ func (p *Resumed) Decode(r *wire.Reader) error {
 // RejectReason says why a Reconnect failed.
 type RejectReason uint32
 
-// Reasons to refuse a Reconnect.
-const (
-	RejectMalformed RejectReason = 1
-	RejectNotFound  RejectReason = 2
-)
+// RejectNotFound says that no game knows the ticket.
+const RejectNotFound RejectReason = 2
 
 // Reject (host to proxy) refuses a Reconnect.
 type Reject struct {

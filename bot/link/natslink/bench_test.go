@@ -56,10 +56,6 @@ func newBusy(b *testing.B) busy {
 		c.manager.Run(ctx)
 		return nil
 	})
-	background(b, func(ctx context.Context) error {
-		c.db.Run(ctx, store.BackupOptions{}, quiet)
-		return nil
-	})
 	c.fleet.Manager, c.register = c.manager, c.manager
 	var invitations []string
 	for range benchHosts {

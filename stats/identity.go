@@ -15,10 +15,11 @@ func (id Identity) Folded() Identity { return Identity{Realm: Fold(id.Realm), Na
 
 // Is tells whether both name the same player.
 func (id Identity) Is(other Identity) bool {
-	return sameName(id.Name, other.Name) && sameName(id.Realm, other.Realm)
+	return SameName(id.Name, other.Name) && SameName(id.Realm, other.Realm)
 }
 
-func sameName(a, b string) bool { return a == b || len(a) == len(b) && Fold(a) == Fold(b) }
+// SameName compares as realms do. strings.EqualFold would take any two bytes that are not UTF-8 for the same.
+func SameName(a, b string) bool { return a == b || len(a) == len(b) && Fold(a) == Fold(b) }
 
 // Fold lowers ASCII letters and keeps every other byte, as realms do with names.
 func Fold(name string) string {

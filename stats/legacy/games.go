@@ -71,14 +71,12 @@ func (row *playerRow) addTo(g *stats.Game, c *children, verified bool) {
 		c.skip("it names no player")
 	case len(g.Players) == w3gs.MaxSlots:
 		c.skip("its game is full")
-	case slices.ContainsFunc(g.Players, func(other stats.Player) bool { return sameName(other.Name, p.Name) }):
+	case slices.ContainsFunc(g.Players, func(other stats.Player) bool { return stats.SameName(other.Name, p.Name) }):
 		c.skip("its game has that player already")
 	default:
 		g.Players = append(g.Players, p)
 	}
 }
-
-func sameName(a, b string) bool { return len(a) == len(b) && strings.EqualFold(a, b) }
 
 // seat puts the players, who were saved as they left, in the order of their colours, and marks the observers.
 func seat(g *stats.Game) {

@@ -163,6 +163,16 @@ func TestRefusesWhatItWouldMisread(t *testing.T) {
 	assert.ErrorContains(t, err, "unfinished changes")
 }
 
+func TestOnlyASCIICaseMakesTwoNamesOnePlayer(t *testing.T) {
+	ctx, db := t.Context(), newStore(t)
+	path := sqliteFile(t, manyGames(1)+`
+		UPDATE gameplayers SET name = CASE colour WHEN 1 THEN CAST(x'c6f3ea' AS TEXT) WHEN 2 THEN CAST(x'caeef2' AS TEXT)
+			WHEN 3 THEN 'Жук' WHEN 4 THEN 'жук' WHEN 5 THEN 'Ann' WHEN 7 THEN 'ANN' ELSE name END`)
+	_, _, err := importInto(ctx, db, opener(path), ghost)
+	require.NoError(t, err)
+	assert.Len(t, must(db.Game(ctx, 1)).Players, 9)
+}
+
 func TestInterruptedImportResumes(t *testing.T) {
 	const games = 3*batchSize + 1
 	db, open, opts := newStore(t), opener(sqliteFile(t, manyGames(games)+"DELETE FROM gameplayers WHERE colour > 1; DELETE FROM dotaplayers;")), ghost

@@ -74,19 +74,25 @@ func Load(path string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := Default()
-	if err := tomlfile.Decode(text, c); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	for _, p := range c.paths() {
-		if *p != "" && !filepath.IsAbs(*p) {
-			*p = filepath.Join(filepath.Dir(path), *p)
-		}
-	}
-	if err := c.Complete(); err != nil {
+	c, err := Parse(text, filepath.Dir(path))
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return c, nil
+}
+
+// Parse is Load for the text of a file in the folder dir.
+func Parse(text, dir string) (*Config, error) {
+	c := Default()
+	if err := tomlfile.Decode(text, c); err != nil {
+		return nil, err
+	}
+	for _, p := range c.paths() {
+		if *p != "" && !filepath.IsAbs(*p) {
+			*p = filepath.Join(dir, *p)
+		}
+	}
+	return c, c.Complete()
 }
 
 func read(path string) (string, error) {

@@ -17,24 +17,9 @@ import (
 
 	"wisp/bot/config"
 	"wisp/bot/lang"
-	"wisp/maps/tomlfile"
 	"wisp/stats"
 	"wisp/stats/legacy"
 )
-
-// Parse reads a converted config as if it were saved in the folder dir.
-func Parse(text, dir string) (*config.Config, error) {
-	cfg := config.Default()
-	if err := tomlfile.Decode(text, cfg); err != nil {
-		return nil, err
-	}
-	for _, path := range []*string{&cfg.DataDir, &cfg.Maps.Dir, &cfg.Manager.Blocklist} {
-		if *path != "" {
-			*path = filepath.Join(dir, *path)
-		}
-	}
-	return cfg, cfg.Complete()
-}
 
 func literal[T string | []string | int | uint32 | bool](value T) string {
 	text, _ := toml.Marshal(value) // none of these types can fail
@@ -43,7 +28,7 @@ func literal[T string | []string | int | uint32 | bool](value T) string {
 
 // add appends lines to the config, unless wisp would then refuse it.
 func (c *converter) add(lines string) error {
-	_, err := Parse(c.Config+lines+"\n", "")
+	_, err := config.Parse(c.Config+lines+"\n", "")
 	if err == nil {
 		c.Config += lines + "\n"
 	}
@@ -263,7 +248,7 @@ func (c *converter) writeHostAccounts(address string) {
 			}
 			host.text(key)
 			more := append(slices.Clone(pool), account(host, prefix))
-			if _, err := Parse(c.Config+line(more), ""); err != nil {
+			if _, err := config.Parse(c.Config+line(more), ""); err != nil {
 				host.reject(prefix+"username", err.Error())
 			} else {
 				pool = more

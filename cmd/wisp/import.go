@@ -123,7 +123,7 @@ func (m *migration) settleConfig() (err error) {
 	path := m.report.Config
 	m.cfg, err = config.Load(path)
 	if m.report.NewConfig = errors.Is(err, fs.ErrNotExist); m.report.NewConfig {
-		m.cfg, err = convert.Parse(m.setup.Config, filepath.Dir(path))
+		m.cfg, err = config.Parse(m.setup.Config, filepath.Dir(path))
 		err = cmp.Or(m.setup.Garbled, err)
 	}
 	if err != nil {

@@ -43,6 +43,9 @@ func (c *ladderCmd) Run(ctx context.Context, out *console) error {
 		return csv.NewWriter(out.stdout).WriteAll(ladderRows(ladder, func(text string) string { return web.TextCell(printable(text)) }))
 	}
 	out.line("%s", strings.TrimSpace(fmt.Sprintf("League %s, season %d %s", ladder.League, ladder.Season.Number, ladder.Season.Name)))
+	if ladder.Stale {
+		out.line("This league is being rated again, so ratings may yet change.")
+	}
 	if ladder.Players == 0 {
 		out.line("Nobody has a rated game in it.")
 		return nil

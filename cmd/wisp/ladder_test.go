@@ -38,6 +38,8 @@ func TestLadderPrintsTableJSONAndCSV(t *testing.T) {
 	require.NoError(t, err)
 	_, err = db.NewSeason(t.Context(), store.Terminal, "main", "Spring")
 	require.NoError(t, err)
+	out, _ = s.run(0, "ladder", "--top=1")
+	require.Contains(t, out, "ratings may yet change")
 	require.NoError(t, db.Settle(t.Context()))
 
 	out, _ = s.run(0, "ladder", "--top=1")

@@ -19,7 +19,7 @@ const (
 
 // derive gives a finished journal's result, and writes its replay beside it.
 func derive(path string) (result link.Result, err error) {
-	err = readJournal(path, politely, func(r *journal.Reader) (err error) {
+	err = readJournal(path, polite.Reader, func(r *journal.Reader) (err error) {
 		result.Game, err = r.Result()
 		return err
 	})
@@ -27,7 +27,7 @@ func derive(path string) (result link.Result, err error) {
 		return result, err
 	}
 	result.Replay = strings.TrimSuffix(path, journalSuffix) + ".w3g"
-	err = readJournal(path, politely, func(r *journal.Reader) error {
+	err = readJournal(path, polite.Reader, func(r *journal.Reader) error {
 		file, err := os.OpenFile(result.Replay, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, privateFile)
 		if err != nil {
 			return err
@@ -63,18 +63,4 @@ func readJournal(path string, pace func(io.Reader) io.Reader, read func(*journal
 	return read(reader)
 }
 
-func atOnce(src io.Reader) io.Reader   { return src }
-func politely(src io.Reader) io.Reader { return &politeReader{src: src} }
-
-// politeReader paces its caller's work.
-type politeReader struct {
-	src  io.Reader
-	pace polite.Pace
-}
-
-const politeChunk = 8 << 10
-
-func (r *politeReader) Read(p []byte) (int, error) {
-	r.pace.Step()
-	return r.src.Read(p[:min(len(p), politeChunk)])
-}
+func atOnce(src io.Reader) io.Reader { return src }

@@ -128,6 +128,7 @@ func BenchmarkTenPubs(b *testing.B) {
 	for round := 1; b.Loop(); round++ {
 		c.hostTen(round)
 		b.StopTimer()
+		require.Eventually(b, func() bool { return len(c.bot.manager.Games()) == poolSize }, patience, time.Millisecond, "the manager hears of a lobby after the realm")
 		for _, lobby := range c.bot.manager.Games() {
 			require.NoError(b, c.bot.manager.Unhost(b.Context(), lobby.Owner, lobby.Key))
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
+	"wisp/stats/polite"
 	"wisp/stats/store"
 )
 
@@ -43,7 +44,7 @@ func list[T any](ctx context.Context, from querier, scan func(*sql.Rows, *T) err
 	}
 	defer rows.Close()
 	all := []T{}
-	for rows.Next() {
+	for pace := new(polite.Pace); rows.Next(); pace.Step() {
 		all = append(all, *new(T))
 		if err := scan(rows, &all[len(all)-1]); err != nil {
 			return nil, err

@@ -3,6 +3,7 @@
 package polite
 
 import (
+	"io"
 	"runtime"
 	"time"
 )
@@ -21,4 +22,32 @@ func (p *Pace) Step() {
 		time.Sleep(stretch)
 	}
 	p.wokeAt = time.Now()
+}
+
+const chunk = 8 << 10
+
+// Reader paces whoever works through src.
+func Reader(src io.Reader) io.Reader { return &reader{src: src} }
+
+type reader struct {
+	src  io.Reader
+	pace Pace
+}
+
+func (r *reader) Read(p []byte) (int, error) {
+	r.pace.Step()
+	return r.src.Read(p[:min(len(p), chunk)])
+}
+
+// Writer paces whoever fills dst in small pieces.
+func Writer(dst io.Writer) io.Writer { return &writer{dst: dst} }
+
+type writer struct {
+	dst  io.Writer
+	pace Pace
+}
+
+func (w *writer) Write(p []byte) (int, error) {
+	w.pace.Step()
+	return w.dst.Write(p)
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"wisp/stats"
+	"wisp/stats/polite"
 )
 
 //go:embed templates static
@@ -101,7 +102,7 @@ func (r *request) render(name, part string, data any) (reply, error) {
 		}
 	}
 	var html bytes.Buffer
-	err := r.site.pages[name]().ExecuteTemplate(&html, part, v)
+	err := r.site.pages[name]().ExecuteTemplate(polite.Writer(&html), part, v)
 	return reply{contentType: "text/html; charset=utf-8", body: validText(html.Bytes())}, err
 }
 

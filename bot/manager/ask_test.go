@@ -90,3 +90,16 @@ func TestAClustersHostCannotRunSlashCommandsAsTheChatAccount(t *testing.T) {
 		assert.Empty(t, w.east.hear())
 	})
 }
+
+func TestTheAuditLogHoldsNoRealmPassword(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld(t).start(manager.Settings{})
+		for line, logged := range map[string]string{"/ChPass hunter2": "/ChPass ...", "/addacct ann hunter2": "/addacct ...", "/f add ann": "/f add ann"} {
+			w.root("say " + line)
+			entries, err := w.db.Audit(t.Context(), store.Page{Size: 1})
+			require.NoError(t, err)
+			require.Len(t, entries, 1)
+			assert.Equal(t, logged, entries[0].Detail)
+		}
+	})
+}

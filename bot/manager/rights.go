@@ -3,6 +3,7 @@ package manager
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -74,7 +75,12 @@ func (m *Manager) audit(ctx context.Context, by stats.Identity, action, subject,
 	}
 }
 
-func (r request) auditCall(c *command.Call) { r.audit(r.ctx, c.Identity, c.Command, "", c.Rest) }
+// passwordLine matches the PvPGN commands that carry a password or its hash, which other admins must not read.
+var passwordLine = regexp.MustCompile(`(?is)^(/(?:chpass|addacct|set))\s.*`)
+
+func (r request) auditCall(c *command.Call) {
+	r.audit(r.ctx, c.Identity, c.Command, "", passwordLine.ReplaceAllString(c.Rest, "$1 ..."))
+}
 
 // audited logs a command that leaves no trace of its own in the database.
 func audited(run func(request, *command.Call) error) func(request, *command.Call) error {

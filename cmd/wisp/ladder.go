@@ -110,7 +110,7 @@ func (c *ladderCmd) pickLeague(names []string) (string, error) {
 }
 
 func sameName(name string) func(string) bool {
-	return func(other string) bool { return stats.Fold(name) == stats.Fold(other) }
+	return func(other string) bool { return stats.SameName(name, other) }
 }
 
 func ladderRows(ladder store.Ladder, text func(string) string) [][]string {
